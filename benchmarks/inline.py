@@ -1,0 +1,45 @@
+"""A hunt in one process. It takes the same steps as on workers, and starts sooner."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from breakplay.adapters import open_game
+from breakplay.hunt.loop import Hunt, Plan
+from breakplay.hunt.outcome import Outcome
+from breakplay.play.player import Player
+from breakplay.play.pool import Pool
+from breakplay.search import Problem, Strategy
+from breakplay.spec import Spec
+
+
+class InlinePool(Pool):
+    def __init__(self, spec: Spec, *_: object) -> None:
+        self._player = Player(open_game(spec), spec)
+        self._waiting = deque()
+        self._submitted = self._taken = 0
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def take(self) -> Any:
+        _, (function, arguments) = self._waiting.popleft()
+        self._taken += 1
+        return function(self._player, *arguments)
+
+
+def hunt_inline(
+    spec: Spec, strategy: Callable[[Problem], Strategy], seed: int, budget: int
+) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Plan(spec, Path(folder), "", strategy, seed, budget, None, 1, 1, illustrated=False)
+        outcome = Hunt(plan).run(InlinePool)
+    if outcome.stopped == "interrupted":
+        raise KeyboardInterrupt
+    if outcome.error:
+        raise RuntimeError(outcome.error)
+    return outcome

@@ -1,0 +1,1 @@
+"""Game steps to a confirmed finding: the default strategy against its rivals."""

@@ -1,0 +1,1 @@
+"""The soccer case study. `python -m benchmarks.soccer` lists its parts."""

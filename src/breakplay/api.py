@@ -1,0 +1,141 @@
+"""Each command as one call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from breakplay.adapters.opening import load_callable
+from breakplay.errors import BreakplayError, describe_exception, did_you_mean
+from breakplay.findings.evidence import Replay
+from breakplay.findings.files import load_finding, spec_of
+from breakplay.findings.finding import Finding
+from breakplay.findings.replay import replay
+from breakplay.hunt.loop import Hunt, Plan
+from breakplay.hunt.outcome import Outcome, Progress
+from breakplay.play.pool import MAX_WORKERS, all_cores
+from breakplay.search import STRATEGIES, Problem, Strategy
+from breakplay.spec import Spec, load_spec
+
+DEFAULT_BUDGET = 1_000_000
+
+
+def run_hunt(
+    spec: str | Path | Spec,
+    *,
+    out: str | Path | None = None,
+    seed: int = 0,
+    budget: int | None = None,
+    time: float | None = None,
+    findings: int = 1,
+    workers: int | None = None,
+    strategy: str | Callable[[Problem], Strategy] = "default",
+    start: Sequence[Any] = (),
+    on_progress: Callable[[Progress], Any] | None = None,
+) -> Outcome:
+    """Search until there are `findings` findings or the budget is spent, and write them to `out`.
+
+    `budget` caps the game steps of search and confirmation, and `time` the seconds. With neither,
+    the budget is a million steps. `start` holds lists of actions, findings, or their files.
+
+    Raises `BreakplayError` if the hunt cannot start. If the game fails later, what was found is
+    kept, the report is written, and `Outcome.error` says what happened.
+
+    Workers are spawned, so a script must call this under `if __name__ == "__main__":`.
+    """
+    from breakplay.report import write_report
+
+    spec = spec if isinstance(spec, Spec) else load_spec(spec)
+    if budget is None:
+        budget = DEFAULT_BUDGET if time is None else 2**62
+    workers = all_cores() if workers is None else workers
+    _check_range("seed", seed, 0, 2**63 - 1)
+    _check_range("budget", budget, 1, 2**62)
+    _check_range("findings", findings, 1, 1000)
+    _check_range("workers", workers, 1, MAX_WORKERS)
+    if time is not None and not time > 0:
+        raise BreakplayError(f"time must be above 0 seconds, not {time!r}.")
+    name = strategy if isinstance(strategy, str) else getattr(strategy, "__name__", "custom")
+    make = _strategy(strategy, spec) if isinstance(strategy, str) else strategy
+    starts = [start] if isinstance(start, str | Path | Finding) else start
+    if not all(isinstance(item, Path | Finding | Iterable) for item in starts):
+        raise BreakplayError("start takes a list of sequences, such as [[0, 0, 3]].")
+    folder = _free_folder(spec, out)
+    plan = Plan(spec, folder, name, make, seed, budget, time, findings, workers, starts)
+    try:
+        outcome = Hunt(plan, on_progress).run()
+        folder.mkdir(parents=True, exist_ok=True)
+        write_report(outcome)
+    except OSError as error:
+        raise BreakplayError(f"Cannot write to {folder}: {error.strerror}.") from None
+    return outcome
+
+
+def replay_finding(
+    finding: str | Path,
+    *,
+    spec: str | Path | Spec | None = None,
+    runs: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    page: str | Path | None = None,
+    gif: str | Path | None = None,
+) -> Replay:
+    """Play a finding `runs` times on fresh seeds, on its own game or on that of `spec`.
+
+    `page` and `gif` name an HTML page and an animation to write.
+    """
+    from breakplay.report import write_gif, write_replay
+
+    found = load_finding(finding)
+    workers = all_cores() if workers is None else workers
+    _check_range("runs", runs, 1, 10_000)
+    _check_range("workers", workers, 1, MAX_WORKERS)
+    if any(target and Path(target).resolve() == found.file.resolve() for target in (page, gif)):
+        raise BreakplayError(f"{found.file} is the finding itself. Write to another file.")
+    if not isinstance(spec, Spec):
+        spec = spec_of(found) if spec is None else load_spec(spec)
+    played = replay(found, spec, runs, seed, workers)
+    if page:
+        write_replay(played, Path(page))
+    if gif:
+        write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second)
+    return played
+
+
+def _check_range(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        span = f"from {least} to {most:,}" if most < 2**32 else f"of {least} or more"
+        raise BreakplayError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def _strategy(name: str, spec: Spec) -> Any:
+    if name in STRATEGIES:
+        return STRATEGIES[name]
+    if ":" not in name:
+        raise BreakplayError(
+            f'There is no strategy "{name}".{did_you_mean(name, STRATEGIES)} '
+            f'Use {", ".join(STRATEGIES)}, or your own as "file.py:name".'
+        )
+    try:
+        return load_callable(
+            name, Path.cwd() if Path(name.rpartition(":")[0]).exists() else spec.folder
+        )
+    except BreakplayError:
+        raise
+    except Exception as error:
+        raise BreakplayError(f"The strategy did not load: {describe_exception(error)}") from None
+
+
+def _free_folder(spec: Spec, out: str | Path | None) -> Path:
+    if out is None:
+        numbered = (Path("hunts", f"{Path(spec.name).stem}-{number}") for number in count(1))
+        return next(folder for folder in numbered if not folder.exists())
+    folder = Path(out)
+    if folder.is_file():
+        raise BreakplayError(f"{folder} is a file. --out takes a folder for the hunt's files.")
+    if (folder / "report.html").exists() or any(folder.glob("finding-*.json")):
+        raise BreakplayError(f"{folder} holds an earlier hunt. Choose another --out, or remove it.")
+    return folder

@@ -1,0 +1,159 @@
+"""The commands."""
+
+from __future__ import annotations
+
+import contextlib
+import json as jsonlib
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Parameter
+
+import breakplay
+from breakplay.cli import display, units
+from breakplay.errors import BreakplayError
+
+app = App(
+    name="breakplay",
+    help="Search a game's inputs for what must not happen, and prove how often it works.",
+    version=lambda: version("breakplay"),
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+
+
+@app.command
+def hunt(
+    spec: Path,
+    /,
+    *,
+    out: Path | None = None,
+    seed: int = 0,
+    budget: str | None = None,
+    time: str | None = None,
+    findings: int = 1,
+    workers: int | None = None,
+    strategy: str = "default",
+    start: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None,
+    fail_on_finding: bool = False,
+    json: bool = False,
+) -> int:
+    """Search for a way to make the spec's unwanted thing happen reliably.
+
+    Parameters
+    ----------
+    spec
+        The TOML file that names the game and the target.
+    out
+        The folder for the findings and report.html. By default a new one under hunts/.
+    seed
+        The same seed and budget give the same findings.
+    budget
+        The most game steps for search and confirmation, such as 50000 or 2M. 1M without --time.
+    time
+        The longest time, such as 90s, 10m or 8h.
+    findings
+        Stop at this many.
+    workers
+        Processes, each with one game. By default one for each core.
+    strategy
+        default, paper, random, or your own as file.py:name.
+    start
+        A finding, a hunt's folder or a JSON list of actions to start from. Can be repeated.
+    fail_on_finding
+        Exit with 1 if anything is found.
+    json
+        Print one JSON object.
+    """
+    # A user's strategy runs in this process, and may print.
+    with display.live_progress() as show, contextlib.redirect_stdout(sys.stderr):
+        outcome = breakplay.run_hunt(
+            spec,
+            out=out,
+            seed=seed,
+            budget=None if budget is None else units.parse_steps(budget),
+            time=None if time is None else units.parse_seconds(time),
+            findings=findings,
+            workers=workers,
+            strategy=strategy,
+            start=start or (),
+            on_progress=show,
+        )
+    display.say(jsonlib.dumps(display.hunt_json(outcome)) if json else display.hunt_text(outcome))
+    if outcome.error:
+        display.say(outcome.error, error=True)
+        return 2
+    return 1 if fail_on_finding and outcome.findings else 0
+
+
+@app.command
+def replay(
+    finding: Path,
+    /,
+    *,
+    spec: Path | None = None,
+    runs: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    out: Path | None = None,
+    gif: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Play a finding again on fresh seeds: its rate today, and a page with its animation.
+
+    Parameters
+    ----------
+    finding
+        A finding's JSON file.
+    spec
+        Play on this spec's game and target, in place of those in the finding.
+    runs
+        How many runs to play.
+    seed
+        Picks the runs' seeds.
+    workers
+        Processes, each with one game. By default one for each core.
+    out
+        The page to write, or a folder for it. By default it goes beside the finding.
+    gif
+        Also write the animation to this file.
+    json
+        Print one JSON object.
+    """
+    from breakplay.report import recipe
+
+    page = out or finding.parent
+    if page.is_dir() or not page.suffix or not out:
+        page /= f"{finding.stem}-replay.html"
+    played = breakplay.replay_finding(
+        finding, spec=spec, runs=runs, seed=seed, workers=workers, page=page, gif=gif
+    )
+    rate = played.rate
+    if json:
+        summary = {"hits": rate.hits, "runs": rate.runs, "lower_bound": rate.lower}
+        display.say(jsonlib.dumps({**summary, "page": str(page.resolve())}))
+    else:
+        display.say(
+            f"{recipe(played.evidence.labels, played.steps_per_second)}\n"
+            f"Today it hits in {rate}. When found: {played.evidence.finding.rate}.\n"
+            f"Page: {page}"
+        )
+    return 0
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """The exit status: 0 it ran, 1 a test failed, 2 bad input or usage."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except (BreakplayError, CycloptsError) as error:
+        display.say(str(error), error=True)
+        if "--json" in arguments:
+            display.say(jsonlib.dumps({"error": str(error)}))
+        return 2
+    except KeyboardInterrupt:
+        display.say("Interrupted.", error=True)
+        return 130

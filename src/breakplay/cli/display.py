@@ -1,0 +1,109 @@
+"""What the terminal shows."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from breakplay.findings.finding import Finding
+    from breakplay.hunt.outcome import Outcome, Progress
+
+_LOG_SECONDS = 5.0
+_STOPS = {
+    "findings": "it has the findings asked for",
+    "budget": "the budget is spent",
+    "time": "the time is up",
+    "interrupted": "it was interrupted",
+    "exhausted": "the strategy has nothing more to try",
+    "error": "of an error",
+}
+
+
+def say(text: str, *, error: bool = False) -> None:
+    """Print text that may hold a user's words. They cannot steer or break the terminal."""
+    stream = sys.stderr if error else sys.stdout
+    safe = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+    encoding = stream.encoding or "utf-8"
+    try:
+        print(safe.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:  # The reader has gone, as after "| head". The files still matter.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _line(progress: Progress) -> str:
+    nearest = "-" if progress.nearest is None else f"{progress.nearest:.4g}"
+    return (
+        f"{progress.phase:<10} {progress.steps:,} steps, "
+        f"{progress.steps / max(progress.seconds, 1e-9):,.0f}/s, "
+        f"nearest {nearest}, hits {progress.hits:,}, findings {progress.findings}"
+    )
+
+
+@contextlib.contextmanager
+def live_progress() -> Iterator[Callable[[Progress], None]]:
+    """One live line on a terminal; in a log, a line every few seconds. Both on standard error."""
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with console.status("starting") as status:
+            yield lambda progress: status.update(_line(progress))
+        return
+    due = 1.0
+
+    def log(progress: Progress) -> None:
+        nonlocal due
+        if progress.seconds >= due:
+            due = progress.seconds + _LOG_SECONDS
+            say(_line(progress), error=True)
+
+    yield log
+
+
+def hunt_text(outcome: Outcome) -> str:
+    from breakplay.report import recipe
+
+    lines = []
+    for number, item in enumerate(outcome.evidence, 1):
+        finding, chance = item.finding, outcome.random_play
+        group = ", ".join(f"{name} = {value}" for name, value in finding.group.items())
+        beside = f"; random play: {chance.hits} of {chance.runs}" if chance else ""
+        lines += [
+            f"Finding {number}{f' ({group})' if group else ''}: "
+            + recipe(item.labels, outcome.steps_per_second),
+            f"  Confirmed: {outcome.unwanted} in {finding.rate}{beside}.",
+            f"  {finding.file}",
+        ]
+    lines += outcome.advice
+    lines.append(
+        f"Stopped after {outcome.steps:,} game steps and {outcome.last.seconds:.1f} s, "
+        f"because {_STOPS[outcome.stopped]}."
+    )
+    return "\n".join([*lines, f"Report: {outcome.report}"])
+
+
+def hunt_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "steps": outcome.steps,
+        "stopped": outcome.stopped,
+        "findings": [_finding_json(finding) for finding in outcome.findings],
+        "report": str(outcome.report.resolve()),
+        "spent": outcome.spent,
+        "nearest": outcome.last.nearest,
+        "rejected": outcome.rejected,
+        "advice": outcome.advice,
+        "error": outcome.error,
+    }
+
+
+def _finding_json(finding: Finding) -> dict[str, Any]:
+    names = ("kind", "group", "actions", "hits", "runs", "found_at_step")
+    return {
+        "file": str(finding.file.resolve()),
+        **{name: getattr(finding, name) for name in names},
+        "lower_bound": finding.rate.lower,
+    }

@@ -1,0 +1,58 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+from __future__ import annotations
+
+import difflib
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+
+class BreakplayError(Exception):
+    """Bad input or a broken game. The message names the cause."""
+
+
+class SpecError(BreakplayError):
+    """Everything that is wrong with a spec, one problem to a line."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
+class GameError(BreakplayError):
+    """The game could not start, broke its contract, raised, died or hung."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the closest known word; or nothing."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word[:100].lower(), by_lower, n=1)
+    return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
+
+
+def missing_extra(need: str, extra: str) -> BreakplayError:
+    return BreakplayError(
+        f'{need} needs the "{extra}" extra. In a clone of breakplay, run: pip install ".[{extra}]"'
+    )
+
+
+def describe_exception(error: BaseException) -> str:
+    """One line for an exception from users' code: what it was and where it was raised."""
+    ours = Path(__file__).parent
+    libraries = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<")
+        and ours not in Path(frame.filename).parents
+        and Path(frame.filename).parts[-3:] != ("gymnasium", "envs", "registration.py")
+    ]
+    # The user's own line says more than the line of NumPy that it called.
+    frames = [f for f in frames if libraries.isdisjoint(Path(f.filename).parents)] or frames
+    where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {str(error)[:1000]}{where}"

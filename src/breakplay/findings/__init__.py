@@ -1,0 +1,1 @@
+"""Confirming findings, and their files."""

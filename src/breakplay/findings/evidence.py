@@ -1,0 +1,30 @@
+"""What a report shows of a finding."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from breakplay.findings.finding import Finding
+from breakplay.findings.stats import Rate
+from breakplay.play.recording import Recording
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A finding with runs to look at."""
+
+    finding: Finding
+    labels: list[str]
+    """The finding's actions in words, one a step."""
+    recordings: list[Recording]
+    """Several runs on different seeds. Only the first has frames. Empty if the game broke."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A finding played again on today's game."""
+
+    evidence: Evidence
+    rate: Rate
+    """On fresh seeds."""
+    steps_per_second: float | None

@@ -1,0 +1,198 @@
+"""An action space as a flat row of numbers, so that a search needs no case for each space."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breakplay.errors import BreakplayError, GameError
+
+Inputs: TypeAlias = NDArray[np.float64]
+"""A sequence: one row for each step, one column for each slot of the `Controls`."""
+
+MAX_SLOTS = 1024
+_UNBOUNDED = 1e15  # Games often spell "no bound" as the largest number of the dtype.
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    """A Discrete, MultiDiscrete, MultiBinary or Box, and the columns that it takes."""
+
+    kind: str
+    first: int
+    shape: tuple[int, ...]
+    dtype: str
+    names: Any
+
+    @property
+    def columns(self) -> slice:
+        return slice(self.first, self.first + math.prod(self.shape))
+
+
+_Part: TypeAlias = "_Leaf | tuple[_Part, ...] | dict[str, _Part]"
+
+
+class Controls:
+    """The slots of an action space, each a choice among whole numbers or an analogue value.
+
+    `low` and `high` are inclusive. `choice` marks the slots whose values have no order, and
+    `whole` those that take whole numbers only.
+    """
+
+    def __init__(self, space: object, names: Any = None) -> None:
+        slots: list[tuple[float, float, bool, bool]] = []
+        self._root = _flatten(space, names, slots)
+        if not slots:
+            raise GameError("The game's action space is empty.")
+        low, high, choice, whole = zip(*slots, strict=True)
+        self.low: NDArray[np.float64] = np.array(low, dtype=np.float64)
+        self.high: NDArray[np.float64] = np.array(high, dtype=np.float64)
+        self.choice: NDArray[np.bool_] = np.array(choice)
+        self.whole: NDArray[np.bool_] = np.array(whole)
+        self.width = len(slots)
+        self.discrete = isinstance(self._root, _Leaf) and self._root.kind == "Discrete"
+
+    def sample(self, rng: np.random.Generator, count: int) -> Inputs:
+        """`count` uniformly random rows."""
+        rows = rng.random((count, self.width)) * (self.high - self.low + self.whole) + self.low
+        return np.floor(rows, out=rows, where=self.whole)
+
+    def actions(self, inputs: Inputs) -> list[Any]:
+        """Each row as the game's own `step` takes it."""
+        return _decode(self._root, inputs)
+
+    def inputs(self, actions: Sequence[Any]) -> Inputs:
+        """The rows for a list of actions, as the game takes them or as JSON holds them.
+
+        A named Discrete action may also be given by its name.
+        """
+        rows = np.zeros((len(actions), self.width))
+        for index, (action, row) in enumerate(zip(actions, rows, strict=True)):
+            try:
+                _encode(self._root, action, row)
+                fits = np.all((self.low <= row) & (row <= self.high))
+                fits &= np.all(row[self.whole] % 1 == 0)
+            except (TypeError, ValueError, LookupError, OverflowError):
+                fits = np.False_
+            if not fits:
+                raise BreakplayError(
+                    f"Action {index + 1}, {action!r:.80}, is not in the game's action space."
+                )
+        return rows
+
+    def labels(self, inputs: Inputs) -> list[str]:
+        """Each row in words, by name where the game has names."""
+        return [_label(self._root, row) for row in inputs]
+
+
+def plain(value: Any) -> Any:
+    """An action or a state value as JSON can hold it."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value
+
+
+def _flatten(space: object, names: Any, slots: list[tuple[float, float, bool, bool]]) -> _Part:
+    from gymnasium import spaces
+
+    if isinstance(space, spaces.Tuple):
+        return tuple(_flatten(part, _name(names, i), slots) for i, part in enumerate(space.spaces))
+    if isinstance(space, spaces.Dict):
+        return {key: _flatten(part, _name(names, key), slots) for key, part in space.items()}
+    low: Any
+    high: Any
+    if isinstance(space, spaces.Discrete):
+        kind, low, high = "Discrete", int(space.start), int(space.start) + int(space.n) - 1
+    elif isinstance(space, spaces.MultiDiscrete):
+        kind, low, high = "MultiDiscrete", space.start, space.start + (space.nvec - 1)
+    elif isinstance(space, spaces.MultiBinary):
+        kind, low, high = "MultiBinary", np.zeros(space.shape), np.ones(space.shape)
+    elif isinstance(space, spaces.Box):
+        kind, low, high = "Box", space.low, space.high
+    else:
+        raise GameError(
+            f"The action space {space!r:.80} is not supported. Use Gymnasium's Discrete, "
+            "MultiDiscrete, MultiBinary or Box, or a Tuple or Dict of those."
+        )
+    if len(slots) + np.size(low) > MAX_SLOTS:
+        raise GameError(f"An action of this game has over {MAX_SLOTS} numbers, which is the limit.")
+    dtype = np.dtype(space.dtype)
+    if kind == "Discrete":
+        names = {int(low) + i: str(name) for i, name in _numbered(names)}
+    leaf = _Leaf(kind, len(slots), np.shape(low), dtype.str, names)
+    for least, most in zip(np.ravel(low).tolist(), np.ravel(high).tolist(), strict=True):
+        if least < -_UNBOUNDED:
+            least = min(-1, most - 2)
+        if most > _UNBOUNDED:
+            most = max(1, least + 2)
+        slots.append((least, most, kind != "Box", dtype.kind != "f"))
+    return leaf
+
+
+def _numbered(names: Any) -> Iterator[tuple[int, Any]]:
+    return enumerate(names if isinstance(names, list | tuple) else ())
+
+
+def _name(names: Any, key: int | str) -> Any:
+    try:
+        return None if isinstance(names, str) else names[key]
+    except (TypeError, LookupError):
+        return None
+
+
+def _decode(part: _Part, inputs: Inputs) -> list[Any]:
+    if isinstance(part, tuple):
+        return list(zip(*(_decode(item, inputs) for item in part), strict=True))
+    if isinstance(part, dict):
+        columns = (_decode(item, inputs) for item in part.values())
+        return [dict(zip(part, row, strict=True)) for row in zip(*columns, strict=True)]
+    if part.kind == "Discrete":
+        return list(inputs[:, part.first].astype(np.int64).tolist())
+    arrays = inputs[:, part.columns].astype(part.dtype).reshape((len(inputs), *part.shape))
+    return [arrays[i, ...] for i in range(len(arrays))]
+
+
+def _encode(part: _Part, action: Any, row: Inputs) -> None:
+    if isinstance(part, tuple):
+        for item, value in zip(part, action, strict=True):
+            _encode(item, value, row)
+    elif isinstance(part, dict):
+        if set(action) != set(part):
+            raise KeyError
+        for key, item in part.items():
+            _encode(item, action[key], row)
+    elif part.kind == "Discrete" and isinstance(action, str):
+        row[part.first] = {name.lower(): n for n, name in part.names.items()}[action.lower()]
+    else:
+        values = np.asarray(action, dtype=np.float64).reshape(part.shape)
+        if np.dtype(part.dtype).kind == "f":
+            values = values.astype(part.dtype)  # 0.1 and the float32 bound 0.1 are one value.
+        row[part.columns] = values.ravel()
+
+
+def _label(part: _Part, row: Inputs) -> str:
+    if isinstance(part, tuple):
+        return ", ".join(_label(item, row) for item in part)
+    if isinstance(part, dict):
+        return ", ".join(f"{key}={_label(item, row)}" for key, item in part.items())
+    values = row[part.columns].tolist()
+    if part.kind == "Discrete":
+        return str(part.names.get(int(values[0]), int(values[0])))
+    names = [_name(part.names, i) for i in range(len(values))]
+    if part.kind == "MultiBinary":
+        held = [str(names[i] or f"button {i}") for i, value in enumerate(values) if value]
+        return "+".join(held) or "none"
+    words = []
+    for name, value in zip(names, values, strict=True):
+        number = f"{value:.0f}" if value % 1 == 0 else f"{value:.3g}"
+        words.append(f"{name}={number}" if name else number)
+    return words[0] if len(words) == 1 else f"({', '.join(words)})"

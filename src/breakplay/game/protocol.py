@@ -1,0 +1,50 @@
+"""What breakplay needs from a game."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from gymnasium import Space
+
+State = Mapping[str, Any]
+"""The values that a game reports, by name: numbers, text, or lists and dicts of them."""
+
+
+class Step(NamedTuple):
+    """What one action led to. A plain tuple in this order serves as well."""
+
+    state: State
+    reward: float = 0.0
+    done: bool = False
+
+
+class Game(Protocol):
+    """A game that can be played from a seed, one action at a time.
+
+    These members are optional, and used where they exist:
+
+    - `action_names`: a name for each action, in the shape of the action space.
+    - `steps_per_second`: how many steps make a second of play.
+    - `render()`: the screen now, as a height x width x 3 array of bytes.
+    - `legal_actions()`: the actions enabled now, in a fixed order (Discrete spaces only).
+    - `save()` and `restore(saved)`: the whole state, random generator included, as a value that
+      can be pickled. Play after `restore` must equal play after `save`.
+    - `close()`: release what the game holds.
+    """
+
+    @property
+    def action_space(self) -> Space[Any]:
+        """Discrete, MultiDiscrete, MultiBinary, Box, or a Tuple or Dict of those."""
+
+    def reset(self, seed: int) -> State:
+        """Start a new run. All its noise comes from `seed`, and nothing from earlier runs."""
+
+    def step(self, action: Any) -> tuple[State, float, bool]:
+        """Play one action. Never called between a step that was `done` and a reset or restore."""
+
+
+def offers(game: object, *methods: str) -> bool:
+    """Whether the game has all of these optional methods."""
+    return all(callable(getattr(game, name, None)) for name in methods)

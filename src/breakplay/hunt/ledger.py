@@ -1,0 +1,89 @@
+"""What a hunt has spent and seen, and whether it must stop."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from breakplay.hunt.outcome import Progress, Stop
+from breakplay.play.player import Job
+from breakplay.search import Result
+from breakplay.spec.runtime import FAR
+
+_HISTORY = 400
+_TICK_SECONDS = 0.1
+_GRACE_SECONDS = 3.0
+
+
+class Stopped(Exception):
+    def __init__(self, reason: Stop) -> None:
+        self.reason = reason
+
+
+class Ledger:
+    def __init__(
+        self,
+        budget: int,
+        seconds: float | None,
+        has_near: bool,
+        on_progress: Callable[[Progress], Any] | None,
+    ) -> None:
+        self.budget = budget
+        self.spent = {"search": 0, "confirmation": 0, "report": 0}
+        self.phase: Literal["starting", "searching", "confirming", "recording"] = "starting"
+        self.interrupted = False
+        self.runs = self.hits = self.abandoned = self.findings = 0
+        self.nearest: float | None = None
+        self.farthest = -math.inf
+        self.nearest_job: Job | None = None
+        self.history: list[Progress] = []
+        self._has_near = has_near
+        self._on_progress = on_progress
+        self._started = self._ticked = time.monotonic()
+        self._deadline = math.inf if seconds is None else self._started + seconds
+        self._spacing = 1
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.spent["search"] - self.spent["confirmation"]
+
+    def now(self) -> Progress:
+        seconds, steps = time.monotonic() - self._started, sum(self.spent.values())
+        return Progress(
+            steps, seconds, self.runs, self.hits, self.nearest, self.findings, self.phase
+        )
+
+    def searched(self, job: Job, result: Result) -> None:
+        self.spent["search"] += result.steps - result.skipped
+        self.runs += 1
+        self.hits += result.hit
+        self.abandoned += result.ending == "abandoned"
+        distances = result.near if self._has_near else result.gap
+        distances = distances[np.isfinite(distances) if self._has_near else distances < FAR]
+        if len(distances):
+            nearest = float(distances.min())
+            self.farthest = max(self.farthest, float(distances.max()))
+            if self.nearest is None or nearest < self.nearest:
+                self.nearest, self.nearest_job = nearest, Job(0, job.seed, job.inputs)
+        if self.runs % self._spacing == 0:
+            self.history.append(self.now())
+            if len(self.history) >= _HISTORY:
+                self.history, self._spacing = self.history[::2], self._spacing * 2
+
+    def tick(self) -> None:
+        """Report progress, and raise `Stopped` if it is time.
+
+        Runs for the report get a few seconds more, so that a stopped hunt still has pictures.
+        """
+        now = time.monotonic()
+        if self._on_progress and now - self._ticked > _TICK_SECONDS:
+            self._ticked = now
+            self._on_progress(self.now())
+        if self.interrupted:
+            self._deadline = min(self._deadline, now)
+        if now >= self._deadline + (_GRACE_SECONDS if self.phase == "recording" else 0):
+            raise Stopped("interrupted" if self.interrupted else "time")

@@ -1,0 +1,228 @@
+"""The hunt: ask, play, tell, confirm.
+
+What is asked, and when a strategy is told, depends only on earlier results. Neither the number
+of workers nor their speed enters, so a seed and a budget always give the same findings.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from breakplay.errors import BreakplayError
+from breakplay.game import Inputs
+from breakplay.hunt.advice import advice
+from breakplay.hunt.guard import Guarded
+from breakplay.hunt.judge import Judge
+from breakplay.hunt.ledger import Ledger, Stopped
+from breakplay.hunt.outcome import Outcome, Progress, Stop
+from breakplay.hunt.shortcuts import Shortcuts
+from breakplay.hunt.starts import read_starts
+from breakplay.play import probe
+from breakplay.play.player import Job, Played, Player
+from breakplay.play.pool import Pool
+from breakplay.play.recording import Recording
+from breakplay.play.seeds import Seeds
+from breakplay.search import Problem, Strategy
+from breakplay.spec import Spec
+
+# Runs in flight. A strategy hears of a run that much later, which wastes steps, so the number
+# stays a small share of the runs so far.
+_FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT, _SHARE_IN_FLIGHT = 4, 256, 1 / 40
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The checked arguments of a hunt."""
+
+    spec: Spec
+    folder: Path
+    strategy_name: str
+    strategy: Callable[[Problem], Strategy]
+    seed: int
+    budget: int
+    seconds: float | None
+    findings: int
+    workers: int
+    starts: Sequence[Any] = ()
+    illustrated: bool = True
+    """Whether to play the runs that only the report needs."""
+
+
+class Hunt:
+    def __init__(self, plan: Plan, on_progress: Callable[[Progress], Any] | None = None) -> None:
+        self._plan, self._spec = plan, plan.spec
+        self._ledger = Ledger(plan.budget, plan.seconds, bool(plan.spec.target.near), on_progress)
+        self._judge = Judge(plan.spec, plan.folder, plan.seed, self._ledger)
+        self._worlds, self._seeds = Seeds(plan.seed, "world"), Seeds(plan.seed, "search")
+        self._game: probe.Profile | None = None
+        self._strategy: Guarded | None = None
+        self._shortcuts: Shortcuts | None = None
+        self._nearest_run: Recording | None = None
+        self._warnings: list[str] = []
+
+    def run(self, open_pool: Callable[..., Pool] = Pool) -> Outcome:
+        """Raises `BreakplayError` if it cannot start. A later error is part of the outcome."""
+        ledger, error = self._ledger, None
+        stopped: Stop | None = None
+        try:
+            with (
+                _gentle_interrupt(ledger),
+                open_pool(self._spec, self._plan.workers, ledger.tick) as pool,
+            ):
+                game, strategy = self._start(pool)
+                try:
+                    stopped = self._search(pool, game, strategy)
+                except Stopped as stop:
+                    stopped = stop.reason
+                if self._plan.illustrated:
+                    self._finish(pool, game)
+        except Stopped as stop:
+            stopped = stopped or stop.reason
+        except KeyboardInterrupt:
+            stopped = "interrupted"
+        except (BreakplayError, OSError) as problem:
+            if ledger.interrupted:  # Ctrl-C also reaches a worker that is still starting.
+                stopped = "interrupted"
+            elif ledger.phase == "starting":
+                raise
+            else:
+                stopped, error = "error", str(problem)
+        assert stopped
+        return self._outcome(stopped, error)
+
+    def _start(self, pool: Pool) -> tuple[probe.Profile, Guarded]:
+        plan, ledger, target = self._plan, self._ledger, self._spec.target
+        game = self._game = pool.map(probe.profile, [(ledger.left,)])[0]
+        ledger.spent["search"] += game.steps
+        starts = read_starts(plan.starts, game.controls, target.steps)
+        problem = Problem(
+            game.controls, target.steps, target.rate, plan.seed, self._spec.search,
+            bool(target.near), starts,
+        )  # fmt: skip
+        strategy = self._strategy = Guarded(plan.strategy, problem)
+        if (
+            game.saves
+            and strategy.observes
+            and ledger.left > probe.restore_check_cost(target.steps)
+        ):
+            fault, steps = pool.map(probe.check_restore, [(game.layout,)])[0]
+            ledger.spent["search"] += steps
+            if fault:
+                self._warnings.append(f"The game's save and restore were not used: {fault}.")
+            else:
+                self._shortcuts = Shortcuts(target.steps)
+        plan.folder.mkdir(parents=True, exist_ok=True)
+        return game, strategy
+
+    def _search(self, pool: Pool, game: probe.Profile, strategy: Guarded) -> Stop:
+        ledger, judge, length = self._ledger, self._judge, self._spec.target.steps
+        flying: deque[Job] = deque()
+        candidates: deque[Inputs] = deque()
+        layout = game.layout if strategy.observes else None
+        while len(judge.evidence) < self._plan.findings:
+            ledger.phase = "searching"
+            ledger.tick()
+            window = min(_FEWEST_IN_FLIGHT + int(ledger.runs * _SHARE_IN_FLIGHT), _MOST_IN_FLIGHT)
+            # One run is held back, to record the nearest if nothing is found.
+            affordable = ledger.left // length - 1
+            room = min(window, affordable) - len(flying)
+            if not candidates and room > 0 and (room >= window // 4 or not flying):
+                for trial in strategy.ask(room)[:room]:
+                    job = Job(trial.id, self._seed(trial.world), trial.inputs, layout, judge.known)
+                    if self._shortcuts and trial.world is not None:
+                        job = self._shortcuts.shorten(job)
+                    flying.append(job)
+                    pool.submit(Player.play, job)
+            if flying:
+                played: Played = pool.take()
+                job = flying.popleft()
+                ledger.searched(job, played.result)
+                if self._shortcuts:
+                    self._shortcuts.add(job, played.saves)
+                if (candidate := strategy.tell(played.result)) is not None:
+                    candidates.append(candidate)
+            elif candidates:
+                candidate = candidates.popleft()
+                strategy.judged(candidate, *judge.confirm(pool, game, candidate))
+            else:
+                return "exhausted" if affordable > 0 else "budget"
+        return "findings"
+
+    def _seed(self, world: int | None) -> int:
+        if world is None:
+            return self._seeds.fresh()
+        return self._worlds[world] if world >= 0 else self._judge.seed_of(world)
+
+    def _finish(self, pool: Pool, game: probe.Profile) -> None:
+        """Play what the report needs."""
+        ledger, judge = self._ledger, self._judge
+        ledger.phase = "recording"
+        pool.drop_waiting()
+        while len(pool):
+            result = pool.take().result
+            ledger.spent["search"] += result.steps - result.skipped
+        if judge.evidence:
+            judge.measure_random_play(pool, game)
+        elif ledger.nearest_job and ledger.left >= len(ledger.nearest_job.inputs):
+            self._nearest_run = judge.record(pool, [ledger.nearest_job])[0]
+
+    def _outcome(self, stopped: Stop, error: str | None) -> Outcome:
+        plan, ledger, judge, target = self._plan, self._ledger, self._judge, self._spec.target
+        notes = list(self._warnings)
+        if not judge.evidence and not error:
+            notes += advice(self._spec, ledger, judge.best_rejected, judge.cut_short)
+        return Outcome(
+            name=self._spec.name,
+            game=str(self._spec.game),
+            unwanted=target.unwanted,
+            abandon=target.abandon,
+            near=target.near,
+            rate=target.rate,
+            length=target.steps,
+            strategy=plan.strategy_name,
+            seed=plan.seed,
+            budget=plan.budget,
+            folder=plan.folder,
+            stopped=stopped,
+            error=error,
+            last=ledger.now(),
+            spent=ledger.spent,
+            history=[*ledger.history, ledger.now()],
+            evidence=judge.evidence,
+            random_play=judge.random_play,
+            rejected=judge.rejected,
+            best_rejected=judge.best_rejected,
+            nearest_run=self._nearest_run,
+            advice=notes,
+            steps_per_second=self._game.steps_per_second if self._game else None,
+            search_seconds=self._strategy.seconds if self._strategy else 0.0,
+        )
+
+
+@contextlib.contextmanager
+def _gentle_interrupt(ledger: Ledger) -> Iterator[None]:
+    """The first Ctrl-C asks the hunt to stop at a safe point; the second does not wait."""
+
+    def interrupt(*_: object) -> None:
+        if ledger.interrupted:
+            raise KeyboardInterrupt
+        ledger.interrupted = True
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = {
+        number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,53 @@
+"""Sequences that a user wants a hunt to start from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from breakplay.errors import BreakplayError
+from breakplay.findings.files import load_finding, read_json
+from breakplay.findings.finding import Finding
+from breakplay.findings.replay import inputs_of
+from breakplay.game import Controls, Inputs
+
+MAX_STARTS = 1000
+
+
+def read_starts(sources: Sequence[Any], controls: Controls, steps: int) -> list[Inputs]:
+    """Each source is a list of actions, a finding, a JSON file of either, or a hunt's folder.
+
+    A sequence that is longer than `steps` is cut.
+    """
+    starts = [inputs[:steps] for source in sources for inputs in _read(source, controls)]
+    if len(starts) > MAX_STARTS:
+        raise BreakplayError(f"A hunt can start from {MAX_STARTS} sequences at most.")
+    return starts
+
+
+def _read(source: Any, controls: Controls) -> Iterator[Inputs]:
+    if isinstance(source, Finding):
+        yield inputs_of(source, controls)
+    elif not isinstance(source, str | Path):
+        yield _from_actions(list(source), controls, "A starting sequence")
+    elif (path := Path(source)).is_dir():
+        files = sorted(path.glob("*.json"))
+        if not files:
+            raise BreakplayError(f"{path}: holds no findings to start from.")
+        for file in files:
+            yield from _read(file, controls)
+    elif isinstance(document := read_json(path), dict) and "format" in document:
+        yield inputs_of(load_finding(path), controls)
+    else:
+        actions = document.get("actions") if isinstance(document, dict) else document
+        yield _from_actions(actions, controls, str(path))
+
+
+def _from_actions(actions: Any, controls: Controls, where: str) -> Inputs:
+    if not isinstance(actions, list) or not actions:
+        raise BreakplayError(f"{where}: expected a list with one action a step, such as [0, 0, 3].")
+    try:
+        return controls.inputs(actions)
+    except BreakplayError as error:
+        raise BreakplayError(f"{where}: {error}") from None

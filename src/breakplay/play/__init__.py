@@ -1,0 +1,1 @@
+"""One run of one sequence; many runs on local workers."""

@@ -1,0 +1,166 @@
+"""One run of one sequence, on a game in this process."""
+
+from __future__ import annotations
+
+import pickle
+import random
+from collections.abc import Callable, Mapping, MutableSequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breakplay.errors import BreakplayError, GameError, describe_exception
+from breakplay.game import Controls, Game, Inputs, State
+from breakplay.game.controls import plain
+from breakplay.play.sampler import Layout, Sampler
+from breakplay.search.protocol import Ending, Result
+from breakplay.spec import Spec
+from breakplay.spec.monitor import Monitor, Reading
+
+Watcher = Callable[[Any, State, float, Reading], None]
+"""Called with the action (None at the start), the state, the reward and the reading."""
+
+
+class Save(NamedTuple):
+    """A run in the middle, in a form from which any worker can go on."""
+
+    step: int
+    state: bytes
+    distances: bytes
+    """`near` and the gap at each step so far."""
+
+
+class Job(NamedTuple):
+    """A run to play."""
+
+    id: int
+    seed: int
+    inputs: Inputs
+    layout: Layout | None = None
+    """What to put in `Result.values`, if anything."""
+    known: frozenset[tuple[Any, ...]] = frozenset()
+    """Groups that have their finding. Reaching one abandons the run."""
+    start: Save | None = None
+    """A save from an earlier run with this seed and the same inputs so far."""
+    save_every: int = 0
+
+
+class Played(NamedTuple):
+    result: Result
+    saves: list[Save]
+
+
+class Player:
+    """A game with a spec's rules. `pulse[0]` counts up with each reset and step."""
+
+    def __init__(self, game: Game, spec: Spec, pulse: MutableSequence[int] | None = None) -> None:
+        self.game: Any = game
+        self.spec = spec
+        self.controls = Controls(game.action_space, getattr(game, "action_names", None))
+        self.monitor = Monitor(spec)
+        self._pulse = [0] if pulse is None else pulse
+        self._kinds = [self.monitor.shown.index(text) for text in spec.target.kinds]
+        self._legal = getattr(game, "legal_actions", None)
+        self._started = False
+        self.masked = False
+        """Whether the game has ever given a set of legal actions."""
+        if self._legal and not self.controls.discrete:
+            raise GameError("legal_actions() needs a Discrete action space.")
+
+    def play(self, job: Job, watcher: Watcher | None = None) -> Played:
+        """Raises `GameError` if the game does, and `SpecError` if an expression does."""
+        try:
+            return self._play(job, watcher)
+        except (Exception, SystemExit) as error:
+            if problem := self.monitor.explain(error):
+                raise problem from None
+            cause = error if isinstance(error, BreakplayError) else describe_exception(error)
+            raise GameError(f"The game failed in a run with seed {job.seed}: {cause}") from error
+
+    def _reset(self, seed: int) -> State:
+        self._pulse[0] += 1
+        # Many games draw from the global generators and never seed them.
+        random.seed(seed)
+        np.random.seed(seed)
+        state = self.game.reset(seed)
+        self._started = True
+        if not isinstance(state, Mapping):
+            raise GameError(f"reset() must return a dict of values, but returned {state!r:.80}.")
+        return state
+
+    def _play(self, job: Job, watcher: Watcher | None) -> Played:
+        game, read, pulse, legal = self.game, self.monitor.read, self._pulse, self._legal
+        if job.start is None:
+            memory, score, before = self.monitor.new_memory(), 0.0, b""
+            state = self._reset(job.seed)
+            reading = read(state, 0.0, False, 0.0, 0.0, memory)
+            if watcher:
+                watcher(None, state, 0.0, reading)
+        else:
+            if not self._started:
+                self._reset(job.seed)
+            saved, memory, score = pickle.loads(job.start.state)
+            before = job.start.distances
+            game.restore(saved)
+        distances = np.frombuffer(before).reshape(-1, 2)
+        step = skipped = len(distances)
+        sampler = Sampler(job.layout, len(job.inputs) - skipped) if job.layout else None
+        first, every = int(self.controls.low[0]), job.save_every
+        rows: list[tuple[float, ...]] = []
+        states = []
+        ending: Ending = "limit"
+        group: tuple[Any, ...] = ()
+        for action in self.controls.actions(job.inputs[skipped:]):
+            if legal and (enabled := legal()) is not None:
+                self.masked = True
+                if not len(enabled):
+                    ending = "done"
+                    break
+                action = enabled[(action - first) % len(enabled)]
+            pulse[0] += 1
+            outcome = game.step(action)
+            try:
+                state, reward, done = outcome
+                reward, _ = float(reward), state.get
+            except (TypeError, ValueError, AttributeError):
+                raise GameError(
+                    f"step() must return (dict of values, reward, done), not {outcome!r:.80}."
+                ) from None
+            step += 1
+            score += reward
+            reading = read(state, reward, bool(done), float(step), score, memory)
+            rows.append(reading[2])
+            if sampler:
+                sampler.add(state)
+            if watcher:
+                watcher(action, state, reward, reading)
+            if reading[0] is True:
+                group = tuple(_group_value(reading[3][index]) for index in self._kinds)
+                ending = "abandoned" if group in job.known else "hit"
+                break
+            if reading[1] is True or done:
+                ending = "abandoned" if reading[1] is True else "done"
+                break
+            if every and step % every == 0:
+                states.append((step, pickle.dumps((game.save(), memory, score))))
+
+        numbers = np.array(rows, dtype=np.float64).reshape(-1, self.monitor.width)
+        distances = np.concatenate((distances, numbers[:, :2]))
+        values = None
+        if sampler:
+            values = np.concatenate((numbers, sampler.rows()), axis=1, dtype=np.float32)
+        saves = [Save(at, state, distances[:at].tobytes()) for at, state in states]
+        near, gap = distances.T
+        return Played(Result(job.id, ending, near, gap, values, skipped, group), saves)
+
+
+def _group_value(value: Any) -> Any:
+    """A `kinds` value that can be hashed, and written as JSON."""
+    value = plain(value)
+    if isinstance(value, float):
+        return None if not np.isfinite(value) else int(value) if value.is_integer() else value
+    if isinstance(value, list):
+        return tuple(map(_group_value, value))
+    if isinstance(value, set | frozenset):
+        return tuple(sorted(map(str, value)))
+    return value if value is None or isinstance(value, int | str) else str(value)

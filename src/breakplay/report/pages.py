@@ -1,0 +1,103 @@
+"""The HTML pages: each is one file that needs no network."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import shlex
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from breakplay.report import words
+from breakplay.report.files import write_atomically
+from breakplay.report.plots import BOX
+from breakplay.report.progress import course
+from breakplay.report.scene import Scene, scene
+
+if TYPE_CHECKING:
+    from breakplay.findings.evidence import Evidence, Replay
+    from breakplay.hunt.outcome import Outcome
+
+# Bytes of pictures, chosen so that a page can still be sent by email.
+_PER_FILM = 3_000_000
+_PER_PAGE = 9_000_000
+
+
+def write_report(outcome: Outcome) -> None:
+    """Write a hunt's page to `outcome.report`. Raises `BreakplayError` if that cannot be done."""
+    speed = outcome.steps_per_second
+    budget = min(_PER_FILM, _PER_PAGE // max(1, len(outcome.evidence)))
+    run = None if outcome.evidence else outcome.nearest_run
+    page = _render(
+        "report.html",
+        outcome=outcome,
+        findings=[(item.finding, _scene(item, speed, budget)) for item in outcome.evidence],
+        nearest=scene(run.labels, run.actions, [run], speed, budget) if run else None,
+        course=course(outcome),
+    )
+    write_atomically(outcome.report, page)
+
+
+def write_replay(replay: Replay, path: Path) -> None:
+    """Write the page for a finding played again. Raises `BreakplayError` if that cannot be done."""
+    page = _render(
+        "replay.html",
+        finding=replay.evidence.finding,
+        today=replay.rate,
+        scene=_scene(replay.evidence, replay.steps_per_second, _PER_FILM),
+    )
+    write_atomically(path, page)
+
+
+def _scene(evidence: Evidence, speed: float | None, budget: int) -> Scene:
+    return scene(evidence.labels, evidence.finding.actions, evidence.recordings, speed, budget)
+
+
+def _render(template: str, **values: Any) -> bytes:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("breakplay.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["BOX"] = BOX
+    environment.filters.update(
+        at_least=words.at_least,
+        at_most=words.at_most,
+        clock=words.clock,
+        counted=words.count,
+        duration=words.duration,
+        number=words.number,
+        percent=words.percent,
+        commas="{:,}".format,
+        place="{:.2%}".format,
+        shell=lambda path: shlex.quote(str(path)),
+        text=_text,
+    )
+    style, script = _asset("page.css") + _asset("scene.css"), _asset("player.js")
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
+        f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
+    )
+    page = environment.get_template(template).render(
+        style=style, script=script, policy=policy, **values
+    )
+    # A file name that is not UTF-8 holds lone surrogates.
+    return page.encode("utf-8", errors="replace")
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _asset(name: str) -> str:
+    return (resources.files("breakplay.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

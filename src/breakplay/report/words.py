@@ -1,0 +1,104 @@
+"""Inputs, numbers and times in words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+_STRETCHES = 6
+_CHARACTERS = 140
+
+
+class Stretch(NamedTuple):
+    """Consecutive steps with the same input."""
+
+    label: str
+    start: int
+    steps: int
+
+
+def stretches(labels: Sequence[str]) -> list[Stretch]:
+    found, start = [], 0
+    for label, same in groupby(labels):
+        steps = sum(1 for _ in same)
+        found.append(Stretch(label, start, steps))
+        start += steps
+    return found
+
+
+def recipe(labels: list[str], steps_per_second: float | None) -> str:
+    """The inputs as one line of plain text, such as "UP for 0.4 s, FIRE once."
+
+    Times are in steps if `steps_per_second` is unknown. A long recipe is cut short.
+    """
+    held = stretches(labels)
+    if not held:
+        return "No input is needed."
+    # "3 for 2 steps, 1 once" cannot be read.
+    prefix = "action " if all(item.label.isdecimal() for item in held) else ""
+    parts: list[str] = []
+    for label, _, steps in held[:_STRETCHES]:
+        name = prefix + shorten("".join(c if c.isprintable() else " " for c in label), 60)
+        part = f"{name} once" if steps == 1 else f"{name} for {duration(steps, steps_per_second)}"
+        if parts and sum(map(len, parts)) + len(part) > _CHARACTERS:
+            break
+        parts.append(part)
+    if len(held) == 1 and held[0].steps > 1:
+        return f"Hold {parts[0]}."
+    if len(held) > len(parts):
+        parts.append(f"and {count(len(held) - len(parts), 'more change')}")
+    line = ", ".join(parts) + "."
+    return line[0].upper() + line[1:] if prefix else line
+
+
+def known_speed(steps_per_second: float | None) -> float | None:
+    """The game's step rate, unless it is one that no clock can follow."""
+    if steps_per_second is not None and 0 < steps_per_second < math.inf:
+        return float(steps_per_second)
+    return None
+
+
+def duration(steps: int, steps_per_second: float | None) -> str:
+    speed = known_speed(steps_per_second)
+    return count(steps, "step") if speed is None else clock(steps / speed)
+
+
+def clock(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.2g} s" if seconds < 0.2 else f"{round(seconds, 1):g} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    if math.isnan(value):
+        return "missing"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"
+
+
+def percent(share: float) -> str:
+    """A share as a percentage, which is 0% or 100% only if the share is exactly so."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{round(share * 100, 1):g}%"
+
+
+def at_least(bound: float) -> str:
+    """A lower bound, rounded down so that it claims no more than was proved."""
+    return f"at least {math.floor(bound * 100)}%"
+
+
+def at_most(bound: float) -> str:
+    return f"at most {math.ceil(bound * 100)}%"
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,84 @@
+"""The ask and tell protocol. A strategy proposes sequences; it never touches a game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breakplay.game import Controls, Inputs
+
+if TYPE_CHECKING:
+    from breakplay.spec.model import SearchTable
+
+Ending = Literal["hit", "abandoned", "done", "limit"]
+"""Why a run ended: `unwanted` held, `abandon` held, the game ended, or the sequence did."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a strategy may know before it starts."""
+
+    controls: Controls
+    steps: int
+    """The longest sequence."""
+    rate: float
+    seed: int
+    """The source of all of the strategy's own randomness."""
+    settings: SearchTable
+    has_near: bool = False
+    starts: list[Inputs] = field(default_factory=list)
+    """Sequences that the user wants the search to start from."""
+
+
+class Trial(NamedTuple):
+    """A request for one run."""
+
+    id: int
+    inputs: Inputs
+    world: int | None = None
+    """Trials with the same world, a number from 0, get the same seed. None gets a new one."""
+
+
+class Result(NamedTuple):
+    """How one run went."""
+
+    id: int
+    ending: Ending
+    near: NDArray[np.float64]
+    """The spec's `near` after each step; NaN where there is none."""
+    gap: NDArray[np.float64]
+    """How far `unwanted` was from holding after each step."""
+    values: NDArray[np.float32] | None = None
+    """The numeric state after each step that was not skipped, if the strategy `observes`."""
+    skipped: int = 0
+    """Steps at the start that a saved state stood in for."""
+    group: tuple[Any, ...] = ()
+    """The `kinds` values at a hit."""
+
+    @property
+    def hit(self) -> bool:
+        return self.ending == "hit"
+
+    @property
+    def steps(self) -> int:
+        return len(self.gap)
+
+
+class Strategy(Protocol):
+    """Made from a `Problem`. Results come in the order of asking, some after later asks.
+
+    Optional members:
+
+    - `observes = True` fills `Result.values` and lets the hunt skip prefixes by saved states.
+    - `judged(inputs, confirmed, results)` is told how a candidate's confirmation went. The id of
+      each of those results is negative, and serves as a world in which to play that run again.
+    """
+
+    def ask(self, count: int) -> list[Trial]:
+        """At most `count` trials. None while no result is due ends the hunt."""
+
+    def tell(self, result: Result) -> Inputs | None:
+        """Take a result. Return a sequence to have it confirmed."""

@@ -1,0 +1,6 @@
+"""A TOML file to a checked `Spec`, and the expression language."""
+
+from breakplay.spec.load import load_spec, spec_from_tables
+from breakplay.spec.model import Spec
+
+__all__ = ["Spec", "load_spec", "spec_from_tables"]

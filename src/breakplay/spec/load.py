@@ -1,0 +1,179 @@
+"""Read a spec and list everything that is wrong with it."""
+
+from __future__ import annotations
+
+import codecs
+import keyword
+import tomllib
+from collections.abc import Iterator, Mapping
+from graphlib import CycleError
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from breakplay.errors import BreakplayError, SpecError, did_you_mean
+from breakplay.spec import syntax
+from breakplay.spec.model import (
+    GAME_KINDS,
+    GameTable,
+    SearchTable,
+    Spec,
+    Table,
+    TargetTable,
+    watch_order,
+)
+
+MAX_SPEC_BYTES = 64 * 1024
+MAX_WATCHED = 100
+MAX_NESTING = 20
+
+_TABLES: dict[str, type[Table]] = {"game": GameTable, "target": TargetTable, "search": SearchTable}
+_T = TypeVar("_T", bound=Table)
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A user's text file as editors save it: UTF-8 or UTF-16, with or without a BOM."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        siblings = (item.name for item in path.parent.glob("*.*"))
+        raise BreakplayError(f"{path}: no such file.{did_you_mean(path.name, siblings)}") from None
+    except OSError as error:
+        raise BreakplayError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > limit:
+        raise BreakplayError(f"{path}: over {limit // 1024:,} KiB, which is the limit.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BreakplayError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def load_spec(path: str | Path) -> Spec:
+    """The checked spec in a TOML file. Raises `BreakplayError` with every problem in it."""
+    path = Path(path)
+    text = read_text(path, MAX_SPEC_BYTES)
+    # tomllib takes time and memory in the square of a dotted key's length.
+    if any(line.split("=")[0].count(".") > 1000 for line in text.splitlines()):
+        raise SpecError(f"{path.name}: nested over {MAX_NESTING} levels deep.")
+    try:
+        tables = tomllib.loads(text)
+    except RecursionError:
+        raise SpecError(f"{path.name}: nested over {MAX_NESTING} levels deep.") from None
+    except ValueError as error:
+        if path.suffix in (".json", ".py"):
+            raise SpecError(
+                f"{path.name}: not a spec. A spec is a TOML file with [game] and [target] tables."
+            ) from None
+        raise SpecError(
+            f"{path.name}: not valid TOML: {error}. Text and expressions need straight quotes, "
+            "and Windows paths need / or single quotes."
+        ) from None
+    return spec_from_tables(tables, path.name, path.resolve().parent)
+
+
+def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec:
+    """The checked spec for parsed tables. Game files are looked for in `folder`."""
+    if _too_deep(tables, MAX_NESTING):
+        raise SpecError(f"{name}: nested over {MAX_NESTING} levels deep.")
+    problems: list[str] = []
+    known = [*_TABLES, "watch"]
+    for key, value in tables.items():
+        if key not in known:
+            hint = _home_of(key) or did_you_mean(key, known) or f" There are: {', '.join(known)}."
+            problems.append(f"[{key:.60}]: unknown table.{hint}")
+        elif not isinstance(value, dict):
+            problems.append(f"[{key}]: must be a table. Write [{key}] on a line of its own.")
+    raw = {key: tables.get(key, {}) for key in known if isinstance(tables.get(key, {}), dict)}
+    game = _checked(GameTable, "game", raw, problems)
+    if "game" in raw:
+        problems += _kind_problems(raw["game"])
+    problems += _watch_problems(raw.get("watch", {}))
+    target = _checked(TargetTable, "target", raw, problems)
+    search = _checked(SearchTable, "search", raw, problems)
+    problems += _search_problems(raw.get("search", {}))
+    if problems or not (game and target and search):
+        raise SpecError(*(f"{name}, {problem}" for problem in problems))
+    return Spec(name, folder, game, raw["watch"], target, search)
+
+
+def _too_deep(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_too_deep(item, levels - 1) for item in items)
+
+
+def _home_of(key: str) -> str:
+    homes = [name for name, model in _TABLES.items() if key in model.model_fields]
+    return f' "{key}" belongs in [{homes[0]}].' if homes else ""
+
+
+def _checked(model: type[_T], table: str, raw: Mapping[str, Any], problems: list[str]) -> _T | None:
+    if table not in raw:
+        return None
+    try:
+        return model.model_validate(raw[table])
+    except ValidationError as invalid:
+        fields = model.model_fields
+        for error in invalid.errors():
+            key = str(error["loc"][0])
+            if key not in fields:
+                hint = _home_of(key) or did_you_mean(key, fields)
+                message = f"unknown key.{hint or ' There are: ' + ', '.join(fields) + '.'}"
+            elif error["type"] == "value_error":
+                message = str(error["ctx"]["error"])
+            else:
+                wrong = error["msg"].removeprefix("Input ").replace("a valid string", "in quotes")
+                wrong = f"{wrong[0].lower()}{wrong[1:]}, not {error['input']!r:.60}"
+                example = f"For example: {key} = {(fields[key].examples or [''])[0]}"
+                message = f"{'missing' if error['type'] == 'missing' else wrong}. {example}"
+            problems.append(f"[{table}] {key:.60}: {message}")
+    return None
+
+
+def _kind_problems(game: Mapping[str, Any]) -> Iterator[str]:
+    kinds = [kind for kind in GAME_KINDS if game.get(kind) is not None]
+    if not kinds:
+        yield f"[game]: names no game. Give one of: {', '.join(GAME_KINDS)}."
+    elif len(kinds) > 1:
+        yield f"[game]: names {' and '.join(kinds)}. Keep exactly one."
+
+
+def _watch_problems(watch: Mapping[str, Any]) -> Iterator[str]:
+    if len(watch) > MAX_WATCHED:
+        yield f"[watch]: has {len(watch)} names. The limit is {MAX_WATCHED}."
+        return
+    readable = {}
+    for name, text in watch.items():
+        where = f"[watch] {name:.60}"
+        if not name.isidentifier() or keyword.iskeyword(name):
+            yield f"{where}: not a usable name. Use letters, digits and _, as in boss_hp."
+        elif name in syntax.BUILT_IN:
+            yield f'{where}: this name is built in. Choose another, such as "my_{name}".'
+        if not isinstance(text, str):
+            yield f'{where}: should be an expression in quotes. For example: {name} = "x + 1"'
+            continue
+        try:
+            syntax.parse(text)
+            readable[name] = text
+        except ValueError as error:
+            yield f"{where}: {error}"
+    try:
+        watch_order(readable)
+    except CycleError as error:
+        loop = error.args[1]
+        yield (
+            f"[watch] {loop[0]}: is defined by itself ({' -> '.join(loop)}). "
+            "Give it a name that differs from the values it reads."
+        )
+
+
+def _search_problems(search: Mapping[str, Any]) -> Iterator[str]:
+    for part, whole in (("flag_hits", "k"), ("keep_hits", "reruns")):
+        count, most = search.get(part), search.get(whole, SearchTable.model_fields[whole].default)
+        if isinstance(count, int) and isinstance(most, int) and count > most:
+            yield f"[search] {part}: {count} is more than {whole} = {most}. Use {most} or less."

@@ -1,0 +1,165 @@
+"""The tables of a spec and the rule for each key."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from breakplay.errors import SpecError, did_you_mean
+from breakplay.spec import syntax
+
+GAME_KINDS = ("atari", "gymnasium", "python", "bundled", "command", "browser")
+MAX_STEPS = 100_000
+
+
+def _readable(text: str) -> str:
+    syntax.parse(text)
+    return text
+
+
+def _testable(text: str) -> str:
+    syntax.parse_condition(text)
+    return text
+
+
+def _storable(options: dict[str, Any]) -> dict[str, Any]:
+    """A finding holds the options as JSON, and must replay the very same game."""
+    try:
+        json.dumps(options, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "a finding cannot hold dates, inf or nan. Put a date in quotes; write 1e300 for inf."
+        ) from None
+    return options
+
+
+Expression = Annotated[str, AfterValidator(_readable)]
+Condition = Annotated[str, AfterValidator(_testable)]
+Options = Annotated[dict[str, Any], AfterValidator(_storable)]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class GameTable(Table):
+    atari: Text | None = Field(None, examples=['"ice_hockey"'])
+    gymnasium: Text | None = Field(None, examples=['"my_envs:Boss-v0"'])
+    python: Text | None = Field(None, examples=['"my_game.py:make"'])
+    bundled: Text | None = Field(None, examples=['"soccer"'])
+    command: list[str] | None = Field(None, min_length=1, examples=['["godot", "--path", "."]'])
+    browser: Text | None = Field(None, examples=['"index.html"'])
+    options: Options = Field({}, examples=["{ level = 2 }"])
+    timeout: float = Field(10.0, gt=0, examples=["10"])
+    sometimes: list[str] = Field([], examples=['["clipped"]'])
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in GAME_KINDS if getattr(self, kind) is not None)
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {getattr(self, self.kind)}"
+
+
+class TargetTable(Table):
+    unwanted: Condition = Field(examples=['"score >= 1"'])
+    abandon: Condition | None = Field(None, examples=['"reward < 0"'])
+    near: Expression | None = Field(None, examples=['"abs(x - exit_x)"'])
+    steps: int = Field(ge=1, le=MAX_STEPS, examples=["100"])
+    rate: float = Field(0.8, gt=0, lt=1, examples=["0.8"])
+    kinds: list[Expression] = Field([], max_length=20, examples=['["route"]'])
+
+
+class SearchTable(Table):
+    """Confirmation (`reruns`, `keep_hits`), and the settings of `--strategy paper`."""
+
+    reruns: int = Field(100, ge=1, le=10_000, examples=["100"])
+    keep_hits: int | None = Field(None, ge=1, examples=["80"])
+    population: int = Field(30, ge=2, le=10_000, examples=["30"])
+    offspring: int | None = Field(None, ge=1, le=10_000, examples=["15"])
+    tournament: int = Field(3, ge=1, le=10_000, examples=["3"])
+    k: int = Field(10, ge=1, le=1000, examples=["10"])
+    flag_hits: int | None = Field(None, ge=1, examples=["10"])
+    crossover: float = Field(0.5, ge=0, le=1, examples=["0.5"])
+    targeted_ratio: float = Field(4.0, ge=0, examples=["4"])
+    lose_goal: float | None = Field(None, examples=["1000"])
+    lose_from: Literal["previous", "zero"] = Field("previous", examples=['"previous"'])
+    position: Literal["any", "earliest"] = Field("any", examples=['"any"'])
+    co_targ: int = Field(1, ge=1, examples=["1"])
+    m_targ: int = Field(1, ge=1, examples=["1"])
+    max_penalty: float | None = Field(None, examples=["1000"])
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A checked spec. Get one from `load_spec`."""
+
+    name: str
+    folder: Path
+    """Where the game's files are looked for."""
+    game: GameTable
+    watch: Mapping[str, str]
+    target: TargetTable
+    search: SearchTable
+
+    def tables(self) -> dict[str, Any]:
+        """All that is needed to play and judge a run, as JSON holds it."""
+        return {
+            "game": self.game.model_dump(mode="json", exclude_unset=True),
+            "watch": dict(self.watch),
+            "target": self.target.model_dump(mode="json", exclude_none=True),
+        }
+
+    def watch_order(self) -> list[str]:
+        return watch_order(self.watch)
+
+    def game_names(self) -> dict[str, list[str]]:
+        """The values that the game must report, each with the keys that read it."""
+        target = self.target
+        texts = [(f"[watch] {name}", text) for name, text in self.watch.items()]
+        texts += [
+            ("[target] unwanted", target.unwanted),
+            ("[target] abandon", target.abandon or ""),
+        ]
+        texts += [("[target] near", target.near or "")]
+        texts += [("[target] kinds", text) for text in target.kinds]
+        readers: dict[str, list[str]] = {}
+        for key, text in texts:
+            for name in syntax.names(syntax.parse(text)) if text else ():
+                if name not in self.watch and name not in syntax.BUILT_IN:
+                    readers.setdefault(name, []).append(key)
+        return readers
+
+    def unreported(self, reported: Collection[str]) -> SpecError | None:
+        """The problems of names that the game was never seen to report."""
+        problems = []
+        for name, keys in self.game_names().items():
+            if name in reported or name in self.game.sometimes:
+                continue
+            hint = did_you_mean(name, [*reported, *self.watch, *syntax.BUILT_IN, "True", "False"])
+            if keys == ["[target] kinds"] and not hint:
+                continue  # Such a value often exists only at the hit.
+            listed = f" It reports: {', '.join(sorted(reported)) or 'nothing':.500}."
+            rare = f' If it reports "{name}" only rarely, add sometimes = ["{name}"] to [game].'
+            problems += [
+                f'{self.name}, {key}: the game has no value "{name}".{hint}{listed}'
+                + ("" if hint else rare)
+                for key in keys
+            ]
+        return SpecError(*problems) if problems else None
+
+
+def watch_order(watch: Mapping[str, str]) -> list[str]:
+    """The [watch] names, each after those that it reads. Raises `graphlib.CycleError`."""
+    reads = {
+        name: [other for other in syntax.names(syntax.parse(text)) if other in watch]
+        for name, text in watch.items()
+    }
+    return list(TopologicalSorter(reads).static_order())

@@ -1,0 +1,101 @@
+"""A spec's expressions as one function that is called at every step."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from breakplay.errors import SpecError
+from breakplay.spec import runtime
+from breakplay.spec.compiler import Compiler
+from breakplay.spec.syntax import parse
+
+if TYPE_CHECKING:
+    from breakplay.spec.model import Spec
+
+Reading: TypeAlias = tuple[Any, Any, tuple[float, ...], tuple[Any, ...]]
+"""`unwanted`, `abandon`, the numbers, and the values that `Monitor.shown` names.
+
+The first two are True only where they hold. The numbers are `near` (NaN without one), the
+distance to `unwanted` holding, the score, and then whatever else marks progress.
+"""
+
+_FILE = "<spec>"
+
+
+class Monitor:
+    """`read(state, reward, done, step, score, memory)` gives a `Reading`.
+
+    `step`, `reward` and `score` are floats. `memory` is a list from `new_memory`, one to a run,
+    which the call updates; a shallow copy of it is a full copy.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        code = Compiler()
+        shown: dict[str, str] = {}
+        numbers = []
+        for name in spec.watch_order():
+            code.key = f"[watch] {name}"
+            term = code.define(name, parse(spec.watch[name]))
+            shown[name] = term.code
+            numbers.append(_if_numeric(term.code) if term.type == "any" else term.code)
+        target = spec.target
+        code.key = "[target] unwanted"
+        unwanted = parse(target.unwanted)
+        hit, gap = code.truth(unwanted), code.distance(unwanted)
+        code.key = "[target] abandon"
+        abandon = code.truth(parse(target.abandon)) if target.abandon else "False"
+        code.key = "[target] near"
+        near = code.number(parse(target.near)) if target.near else "NAN"
+        code.key = "[target] kinds"
+        shown.update({text: code.value(parse(text)).code for text in target.kinds})
+        score = _if_numeric(code.name("score").code)
+        numbers = [near, gap, score, *dict.fromkeys(numbers + code.signals)]
+
+        self.shown = tuple(shown)
+        self.width = len(numbers)
+        self._memory = code.memory
+        self._keys = [key for _, key in code.lines]
+        values = "".join(f"{variable}, " for variable in shown.values())
+        source = "\n    ".join(
+            [
+                "def read(state, reward, done, step, score, memory):",
+                *(line for line, _ in code.lines),
+                f"return {hit}, {abandon}, ({', '.join(numbers)}), ({values})",
+            ]
+        )
+        scope = _scope()
+        exec(compile(source, _FILE, "exec"), scope)  # Generated from checked trees alone.
+        self.read: Callable[[Mapping[str, Any], float, bool, float, float, list[Any]], Reading]
+        self.read = scope["read"]
+
+    def new_memory(self) -> list[Any]:
+        return list(self._memory)
+
+    def explain(self, error: BaseException) -> SpecError | None:
+        """The error as a problem of the spec, if it came out of `read`."""
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_code.co_filename != _FILE:
+            trace = trace.tb_next
+        if trace is None:
+            return None
+        key = self._keys[min(trace.tb_lineno - 2, len(self._keys) - 1)]
+        step = trace.tb_frame.f_locals["step"]
+        return SpecError(f"{self._spec.name}, {key}: at step {step:.0f}, {error}")
+
+
+def _if_numeric(code: str) -> str:
+    return f"({code} if {code}.__class__ is float or {code}.__class__ is bool else NAN)"
+
+
+def _scope() -> dict[str, Any]:
+    helpers = ("NAN", "FAR", "load", "number", "truth", "keep", "flat", "index", "compare")
+    return {
+        "__builtins__": {f.__name__: f for f in (float, int, bool, abs, min, max, slice)},
+        "inf": math.inf,
+        "sqrt": math.sqrt,
+        **{name: getattr(runtime, name) for name in helpers},
+        **{f"f_{name}": f for name, f in (runtime.ON_NUMBERS | runtime.ON_VALUES).items()},
+    }

@@ -1,0 +1,133 @@
+"""A conformance suite for games. It needs pytest.
+
+class TestMyGame(GameConformance):
+    def make_game(self):
+        return MyGame()
+"""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pytest
+from gymnasium.error import DependencyNotInstalled
+
+from breakplay.adapters.opening import as_game
+from breakplay.game import Controls
+from breakplay.game.controls import plain
+from breakplay.game.protocol import offers
+from breakplay.search.held import held_inputs
+
+__all__ = ["GameConformance"]
+
+
+class GameConformance:
+    """Override `make_game` to return a new `Game` or Gymnasium environment."""
+
+    steps = 60
+    """The length of the runs that are compared."""
+
+    def make_game(self) -> Any:
+        raise NotImplementedError
+
+    @pytest.fixture
+    def game(self) -> Iterator[Any]:
+        game: Any = as_game(self.make_game())
+        yield game
+        if offers(game, "close"):
+            game.close()
+
+    def test_reset_and_step_report_named_values(self, game: Any) -> None:
+        state = game.reset(1)
+        assert isinstance(state, Mapping), f"reset() must return a dict, not {state!r:.80}"
+        for outcome in self._play(game, 1):
+            assert len(outcome) == 3, "step() must return (state, reward, done)"
+            state, reward, done = outcome
+            assert isinstance(state, Mapping), "the state must be a dict"
+            assert all(isinstance(name, str) for name in state), "values must be named by text"
+            assert np.isfinite(reward), "the reward must be a finite number"
+            assert isinstance(done, bool | np.bool_), "done must be True or False"
+
+    def test_a_seed_repeats(self, game: Any) -> None:
+        for seed in (0, 2**31 - 1):
+            _same(self._run(game, seed), self._run(game, seed), "two runs with one seed")
+
+    def test_a_run_leaves_nothing_behind(self, game: Any) -> None:
+        first = self._run(game, 1)
+        for seed in (2, 3, 4):
+            self._run(game, seed)
+        _same(first, self._run(game, 1), "a first run and the same run after others")
+
+    def test_legal_actions_are_in_the_action_space(self, game: Any) -> None:
+        game.reset(1)
+        for _, _, done in self._play(game, 1):
+            if not done and (legal := _legal(game)) is not None:
+                assert len(legal), "a game that is not done needs a legal action"
+                assert all(a in game.action_space for a in legal), f"{legal} are not all actions"
+
+    def test_render_draws_and_changes_nothing(self, game: Any) -> None:
+        expected = self._run(game, 1)
+        seen = [_frozen(game.reset(1))]
+        for outcome in self._play(game, 1):
+            seen.append(_frozen(outcome))
+            if (picture := _picture(game)) is not None:
+                assert np.shape(picture)[2:] in ((3,), (4,)), (
+                    "render() must give height x width x 3"
+                )
+        _same(expected, seen, "runs with and without render()")
+
+    def test_restore_equals_replay(self, game: Any) -> None:
+        assert offers(game, "save") == offers(game, "restore"), "save and restore come as a pair"
+        if not offers(game, "save"):
+            return
+        for seed in (1, 2, 3):
+            expected = self._run(game, seed)
+            middle = (len(expected) - 1) // 2
+            game.reset(seed)
+            run = self._play(game, seed)
+            for _ in range(middle):
+                next(run)
+            saved = pickle.dumps(game.save())
+            self._run(game, seed + 10)
+            game.restore(pickle.loads(saved))
+            rest = [_frozen(outcome) for outcome in run]
+            _same(expected, expected[: middle + 1] + rest, "plain replay and a restored run")
+
+    def _play(self, game: Any, seed: int) -> Iterator[Any]:
+        controls = Controls(game.action_space)
+        inputs = held_inputs(controls, np.random.default_rng(seed), self.steps)
+        for action in controls.actions(inputs):
+            if legal := _legal(game):
+                action = legal[action % len(legal)]
+            outcome = game.step(action)
+            yield outcome
+            if outcome[-1]:
+                return
+
+    def _run(self, game: Any, seed: int) -> list[str]:
+        return [_frozen(game.reset(seed)), *map(_frozen, self._play(game, seed))]
+
+
+def _picture(game: Any) -> Any:
+    try:
+        return game.render() if offers(game, "render") else None
+    except DependencyNotInstalled:  # Such as pygame. A hunt does without pictures too.
+        return None
+
+
+def _legal(game: Any) -> list[Any] | None:
+    legal = game.legal_actions() if offers(game, "legal_actions") else None
+    return None if legal is None else list(legal)
+
+
+def _frozen(value: Any) -> str:
+    return repr(plain(value))
+
+
+def _same(first: list[str], second: list[str], what: str) -> None:
+    for step, (a, b) in enumerate(zip(first, second, strict=False)):
+        assert a == b, f"{what} differ at step {step}: {a:.200} against {b:.200}"
+    assert len(first) == len(second), f"{what} differ in length"

@@ -1,0 +1,111 @@
+"""Specs, hunts and the command line, for tests."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from hypothesis import HealthCheck, settings
+
+from benchmarks.inline import InlinePool
+from breakplay.hunt.loop import Hunt, Plan
+from breakplay.search import STRATEGIES
+from breakplay.spec import spec_from_tables
+from tests import games
+
+ROOT = Path(__file__).resolve().parents[1]
+COMMAND = [sys.executable, "-m", "breakplay"]
+PATIENCE = 240
+"""Seconds after which a test counts as stuck."""
+
+quick = settings(
+    max_examples=200,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+
+
+def tables_for(game="Lock", options=None, *, watch=None, search=None, timeout=60, **target):
+    return {
+        "game": {"python": f"{games.FILE}:{game}", "options": options or {}, "timeout": timeout},
+        "watch": watch or {},
+        "target": {"unwanted": "score >= 1", "steps": 8, **target},
+        "search": search or {},
+    }
+
+
+def spec_for(*arguments, **keys):
+    """A spec for a game of tests/games.py. Other keys go to [target]."""
+    return spec_from_tables(tables_for(*arguments, **keys), "test.toml", ROOT)
+
+
+def spec_file(folder, *arguments, **keys):
+    def toml(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + "}"
+        return json.dumps(value)
+
+    path = folder / "test.toml"
+    tables = tables_for(*arguments, **keys)
+    path.write_text("".join(f"{name} = {toml(table)}\n" for name, table in tables.items()))
+    return path
+
+
+def hunt_here(spec, folder, strategy="random", *, seed=0, budget=20_000, findings=1, start=()):
+    """A hunt in this process, which spares a test the start of a worker. It writes no report."""
+    make = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
+    plan = Plan(spec, folder, "test", make, seed, budget, None, findings, 1, start)
+    return Hunt(plan).run(InlinePool)
+
+
+class Command:
+    """The command line in a process of its own."""
+
+    def __init__(self, *arguments, cwd):
+        self._cwd = Path(cwd).resolve()
+        self.process = subprocess.Popen(
+            [*COMMAND, *map(str, arguments)],
+            cwd=cwd,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
+    def finish(self):
+        try:
+            self.out, self.err = self.process.communicate(timeout=PATIENCE)
+        finally:
+            self.process.kill()
+        self.status = self.process.returncode
+        return self
+
+    def press_ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+
+    def leaves_no_process(self):
+        """Its descendants are known by their working folder, which is the test's own."""
+
+        def left():
+            return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self._cwd)]
+
+        return eventually(lambda: not left(), seconds=30)
+
+
+def run(*arguments, cwd):
+    return Command(*arguments, cwd=cwd).finish()
+
+
+def eventually(holds, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
