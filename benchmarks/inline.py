@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import tempfile
 from collections import deque
 from collections.abc import Callable
@@ -13,23 +14,34 @@ from breakplay.hunt.loop import Hunt, Plan
 from breakplay.hunt.outcome import Outcome
 from breakplay.play.player import Player
 from breakplay.play.pool import Pool
+from breakplay.play.worker import Call
 from breakplay.search import Problem, Strategy
 from breakplay.spec import Spec
 
 
 class InlinePool(Pool):
+    """Plays each call when its answer is taken."""
+
     def __init__(self, spec: Spec, *_: object) -> None:
         self._player = Player(open_game(spec), spec)
-        self._waiting = deque()
-        self._submitted = self._taken = 0
+        self._waiting: deque[Call] = deque()
 
-    def __exit__(self, *_: object) -> None:
-        pass
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._waiting.append((function, arguments))
 
     def take(self) -> Any:
-        _, (function, arguments) = self._waiting.popleft()
-        self._taken += 1
+        function, arguments = self._waiting.popleft()
         return function(self._player, *arguments)
+
+    def drop_waiting(self) -> None:
+        self._waiting.clear()
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):
+            self._player.game.close()
 
 
 def hunt_inline(

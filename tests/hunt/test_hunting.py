@@ -178,12 +178,17 @@ def test_a_strategy_with_nothing_to_ask_ends_the_hunt(tmp_path):
 
 @pytest.mark.parametrize(("game", "used"), [("SavingLock", True), ("ForgetfulLock", False)])
 def test_saved_states_skip_prefixes_only_if_they_are_sound(tmp_path, game, used):
-    skipped = []
+    skipped, promised = [], set()
 
     class Observer(repeating(*[0] * 20)):
         observes = True
 
+        def __init__(self, problem):
+            super().__init__(problem)
+            self.restores = problem.restores
+
         def ask(self, count):
+            promised.add(self.restores)
             return [Trial(next(self.ids), self.inputs, world=0)]
 
         def tell(self, result):
@@ -192,5 +197,6 @@ def test_saved_states_skip_prefixes_only_if_they_are_sound(tmp_path, game, used)
     options = {"slip": 0.5, "code": [0] * 50, "log": str(tmp_path / "log")}
     outcome = hunt_here(spec_for(game, options, steps=40), tmp_path, Observer, budget=1000)
     assert any(skipped) is used
+    assert promised == {used}
     assert ("save and restore were not used" in outcome.advice[0]) is not used
     assert outcome.steps == (tmp_path / "log").read_text().count(".")

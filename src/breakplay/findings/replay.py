@@ -8,7 +8,7 @@ from breakplay.findings.finding import Finding
 from breakplay.findings.stats import Rate
 from breakplay.game import Controls, Inputs
 from breakplay.play.player import Job, Player
-from breakplay.play.pool import Pool
+from breakplay.play.pool import ProcessPool
 from breakplay.play.probe import Profile, profile
 from breakplay.play.recorder import record
 from breakplay.play.seeds import Seeds
@@ -30,7 +30,7 @@ def inputs_of(finding: Finding, controls: Controls) -> Inputs:
 def replay(finding: Finding, spec: Spec, runs: int, seed: int, workers: int) -> Replay:
     """The finding's rate on seeds that no hunt uses, and some of those runs in full."""
     seeds = Seeds(seed, "replay")
-    with Pool(spec, workers) as pool:
+    with ProcessPool(spec, workers) as pool:
         game: Profile = pool.map(profile, [(30 * spec.target.steps,)])[0]
         inputs = inputs_of(finding, game.controls)
         jobs = [Job(number, seeds.fresh(), inputs) for number in range(runs)]

@@ -11,7 +11,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from breakplay.hunt.shortcuts import Shortcuts
 from breakplay.hunt.starts import read_starts
 from breakplay.play import probe
 from breakplay.play.player import Job, Played, Player
-from breakplay.play.pool import Pool
+from breakplay.play.pool import Pool, ProcessPool
 from breakplay.play.recording import Recording
 from breakplay.play.seeds import Seeds
 from breakplay.search import Problem, Strategy
@@ -67,7 +67,7 @@ class Hunt:
         self._nearest_run: Recording | None = None
         self._warnings: list[str] = []
 
-    def run(self, open_pool: Callable[..., Pool] = Pool) -> Outcome:
+    def run(self, open_pool: Callable[..., Pool] = ProcessPool) -> Outcome:
         """Raises `BreakplayError` if it cannot start. A later error is part of the outcome."""
         ledger, error = self._ledger, None
         stopped: Stop | None = None
@@ -102,20 +102,19 @@ class Hunt:
         game = self._game = pool.map(probe.profile, [(ledger.left,)])[0]
         ledger.spent["search"] += game.steps
         starts = read_starts(plan.starts, game.controls, target.steps)
+        restores = game.saves and ledger.left > probe.restore_check_cost(target.steps)
         problem = Problem(
             game.controls, target.steps, target.rate, plan.seed, self._spec.search,
-            bool(target.near), starts,
+            bool(target.near), starts, restores,
         )  # fmt: skip
+        # The check costs steps, and only a strategy that exists can say whether it needs it.
         strategy = self._strategy = Guarded(plan.strategy, problem)
-        if (
-            game.saves
-            and strategy.observes
-            and ledger.left > probe.restore_check_cost(target.steps)
-        ):
+        if restores and strategy.observes:
             fault, steps = pool.map(probe.check_restore, [(game.layout,)])[0]
             ledger.spent["search"] += steps
             if fault:
                 self._warnings.append(f"The game's save and restore were not used: {fault}.")
+                strategy = self._strategy = Guarded(plan.strategy, replace(problem, restores=False))
             else:
                 self._shortcuts = Shortcuts(target.steps)
         plan.folder.mkdir(parents=True, exist_ok=True)

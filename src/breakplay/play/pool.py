@@ -1,4 +1,4 @@
-"""Many runs on local worker processes, answered in the order of asking."""
+"""Many runs, answered in the order of asking: the contract, and local worker processes."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import os
 import signal
 import tempfile
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing import resource_tracker
@@ -22,6 +23,43 @@ from breakplay.spec import Spec
 MAX_WORKERS = 60  # Windows can wait on 63 handles.
 _START_SECONDS = 60.0
 _POLL_SECONDS = 0.1
+
+
+class Pool(ABC):
+    """Somewhere to play. Which player took a call never shows in the answers."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """How many answers are yet to be taken."""
+
+    @abstractmethod
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Queue `function(player, *arguments)`."""
+
+    @abstractmethod
+    def take(self) -> Any:
+        """The oldest answer that has not been taken. Raises what the call raised."""
+
+    @abstractmethod
+    def drop_waiting(self) -> None:
+        """Forget the calls that no player has been given."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the games, without waiting for answers."""
+
+    def map(self, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """The answers to several calls, on a pool that has none outstanding."""
+        assert not len(self)
+        for arguments in calls:
+            self.submit(function, *arguments)
+        return [self.take() for _ in range(len(self))]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
 
 def all_cores() -> int:
@@ -84,8 +122,8 @@ class _Worker:
         self.process.join()
 
 
-class Pool:
-    """Workers with one game each. Which worker played a run never shows in the answers.
+class ProcessPool(Pool):
+    """Local worker processes with one game each.
 
     `tick` is called several times a second while waiting, and may raise to stop the wait.
     """
@@ -99,10 +137,7 @@ class Pool:
         self._answers: dict[int, Any] = {}
         self._submitted = self._taken = 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for worker in self._workers:
             worker.pipe.close()
         deadline = time.monotonic() + 1
@@ -113,21 +148,17 @@ class Pool:
         self._logs.cleanup()
 
     def __len__(self) -> int:
-        """How many answers are yet to be taken."""
         return self._submitted - self._taken
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
-        """Queue `function(player, *arguments)`."""
         self._waiting.append((self._submitted, (function, arguments)))
         self._submitted += 1
 
     def drop_waiting(self) -> None:
-        """Forget the calls that no worker has been given."""
         self._submitted -= len(self._waiting)
         self._waiting.clear()
 
     def take(self) -> Any:
-        """The oldest answer that has not been taken. Raises what the call raised."""
         self._dispatch()
         while self._taken not in self._answers:
             self._receive()
@@ -137,13 +168,6 @@ class Pool:
         if isinstance(answer, BreakplayError):
             raise answer
         return answer
-
-    def map(self, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
-        """The answers to several calls, on a pool that has none outstanding."""
-        assert not len(self)
-        for arguments in calls:
-            self.submit(function, *arguments)
-        return [self.take() for _ in range(len(self))]
 
     def _dispatch(self) -> None:
         # A second batch waits at each worker, so that it is never idle while we think. The last

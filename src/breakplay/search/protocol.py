@@ -31,6 +31,12 @@ class Problem:
     has_near: bool = False
     starts: list[Inputs] = field(default_factory=list)
     """Sequences that the user wants the search to start from."""
+    restores: bool = False
+    """Whether a prefix shared with an earlier trial in the same world is skipped by a saved state.
+
+    This holds only for a strategy that `observes`: for no other are the game's saves checked or
+    used. If they fail the check, the strategy is made again, without `restores`, before any `ask`.
+    """
 
 
 class Trial(NamedTuple):
