@@ -1,4 +1,5 @@
 import io
+import pickle
 import random
 from dataclasses import replace
 
@@ -120,3 +121,18 @@ def test_a_run_from_a_save_keeps_the_functions_over_time():
     whole = player.play(job(player, "CCCACAB", save_every=2))
     rest = player.play(job(player, "CCCACAB", start=whole.saves[1])).result
     assert (rest.skipped, rest.near.tolist()) == (4, whole.result.near.tolist())
+
+
+@pytest.mark.parametrize("observed", [False, True])
+def test_a_job_and_its_answer_cross_a_pipe_unchanged(observed):
+    player = player_for("SavingLock", near="count(pins > 0) + score")
+    layout = probe.profile(player, 100).layout if observed else None
+    start = player.play(job(player, "CCC", save_every=2)).saves[0]
+    sent = job(player, "CCCACAB", layout=layout, known=frozenset({(1,)}), start=start, save_every=2)
+    received = pickle.loads(pickle.dumps(sent))
+    np.testing.assert_equal(received, sent)
+    played = player.play(received)
+    answer = pickle.loads(pickle.dumps(played))
+    assert answer.saves
+    np.testing.assert_equal(answer, played)
+    assert answer.result.near.flags.writeable

@@ -55,12 +55,14 @@ class Controls:
         self.choice: NDArray[np.bool_] = np.array(choice)
         self.whole: NDArray[np.bool_] = np.array(whole)
         self.width = len(slots)
+        self._span = self.high - self.low + self.whole
+        self._all_whole = all(whole)
         self.discrete = isinstance(self._root, _Leaf) and self._root.kind == "Discrete"
 
     def sample(self, rng: np.random.Generator, count: int) -> Inputs:
         """`count` uniformly random rows."""
-        rows = rng.random((count, self.width)) * (self.high - self.low + self.whole) + self.low
-        return np.floor(rows, out=rows, where=self.whole)
+        rows = rng.random((count, self.width)) * self._span + self.low
+        return np.floor(rows) if self._all_whole else np.floor(rows, out=rows, where=self.whole)
 
     def actions(self, inputs: Inputs) -> list[Any]:
         """Each row as the game's own `step` takes it."""
@@ -156,7 +158,8 @@ def _decode(part: _Part, inputs: Inputs) -> list[Any]:
         columns = (_decode(item, inputs) for item in part.values())
         return [dict(zip(part, row, strict=True)) for row in zip(*columns, strict=True)]
     if part.kind == "Discrete":
-        return list(inputs[:, part.first].astype(np.int64).tolist())
+        numbers: list[int] = inputs[:, part.first].astype(np.int64).tolist()
+        return numbers
     arrays = inputs[:, part.columns].astype(part.dtype).reshape((len(inputs), *part.shape))
     return [arrays[i, ...] for i in range(len(arrays))]
 

@@ -28,33 +28,46 @@ class Guarded:
         trials = self._call(self._strategy.ask, count)
         if not isinstance(trials, list) or not all(isinstance(t, Trial) for t in trials):
             raise BreakplayError(f"The strategy's ask() gave {trials!r:.80}, not a list of Trial.")
-        return [Trial(trial.id, self._checked(trial.inputs), trial.world) for trial in trials]
+        checked = self._checked([trial.inputs for trial in trials])
+        return [Trial(t.id, inputs, t.world) for t, inputs in zip(trials, checked, strict=True)]
 
     def tell(self, result: Result) -> Inputs | None:
         candidate = self._call(self._strategy.tell, result)
-        return None if candidate is None else self._checked(candidate)
+        return None if candidate is None else self._checked([candidate])[0]
 
     def judged(self, inputs: Inputs, confirmed: bool, results: list[Result]) -> None:
         if hasattr(self._strategy, "judged"):
             self._call(self._strategy.judged, inputs, confirmed, results)
 
-    def _checked(self, inputs: Any) -> Inputs:
+    def _checked(self, sequences: list[Any]) -> list[Inputs]:
+        """Copies, which the strategy cannot change later."""
+        if not sequences:
+            return []
         controls, steps = self._problem.controls, self._problem.steps
-        rows: Inputs = self._call(np.array, inputs, np.float64)
-        if rows.ndim != 2 or rows.shape[1] != controls.width or not 1 <= len(rows) <= steps:
-            raise BreakplayError(
-                f"The strategy gave inputs of shape {rows.shape}. "
-                f"They need 1 to {steps} rows and {controls.width} columns."
-            )
-        if not ((controls.low <= rows) & (rows <= controls.high)).all():
+        try:
+            copies = [np.array(inputs, np.float64) for inputs in sequences]
+        except Exception as error:
+            raise _failure(error) from error
+        for rows in copies:
+            if rows.ndim != 2 or rows.shape[1] != controls.width or not 1 <= len(rows) <= steps:
+                raise BreakplayError(
+                    f"The strategy gave inputs of shape {rows.shape}. "
+                    f"They need 1 to {steps} rows and {controls.width} columns."
+                )
+        rows = np.concatenate(copies)
+        if np.count_nonzero((controls.low <= rows) & (rows <= controls.high)) < rows.size:
             raise BreakplayError("The strategy gave inputs outside controls.low to controls.high.")
-        return rows
+        return copies
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         started = time.thread_time()
         try:
             return function(*arguments)
         except Exception as error:
-            raise BreakplayError(f"The strategy failed: {describe_exception(error)}") from error
+            raise _failure(error) from error
         finally:
             self.seconds += time.thread_time() - started
+
+
+def _failure(error: Exception) -> BreakplayError:
+    return BreakplayError(f"The strategy failed: {describe_exception(error)}")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from breakplay.hunt.outcome import Progress, Stop
 from breakplay.play.player import Job
@@ -62,11 +63,9 @@ class Ledger:
         self.runs += 1
         self.hits += result.hit
         self.abandoned += result.ending == "abandoned"
-        distances = result.near if self._has_near else result.gap
-        distances = distances[np.isfinite(distances) if self._has_near else distances < FAR]
-        if len(distances):
-            nearest = float(distances.min())
-            self.farthest = max(self.farthest, float(distances.max()))
+        if span := _span(result.near, math.inf) if self._has_near else _span(result.gap, FAR):
+            nearest, farthest = span
+            self.farthest = max(self.farthest, farthest)
             if self.nearest is None or nearest < self.nearest:
                 self.nearest, self.nearest_job = nearest, Job(0, job.seed, job.inputs)
         if self.runs % self._spacing == 0:
@@ -87,3 +86,14 @@ class Ledger:
             self._deadline = min(self._deadline, now)
         if now >= self._deadline + (_GRACE_SECONDS if self.phase == "recording" else 0):
             raise Stopped("interrupted" if self.interrupted else "time")
+
+
+def _span(distances: NDArray[np.float64], limit: float) -> tuple[float, float] | None:
+    """The least and the greatest of the finite distances below `limit`, if there are any."""
+    if not len(distances):
+        return None
+    # On a short array these cost a fraction of `min` and `max`. Either would find a NaN.
+    least, most = distances.item(distances.argmin()), distances.item(distances.argmax())
+    if least > -math.inf and most < limit:
+        return least, most
+    return _span(distances[np.isfinite(distances) & (distances < limit)], limit)

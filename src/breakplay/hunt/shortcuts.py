@@ -21,16 +21,19 @@ class Shortcuts:
 
     def shorten(self, job: Job) -> Job:
         """The job, starting from the latest save on its way and saving as it goes."""
-        for step in range((len(job.inputs) - 1) // self._every * self._every, 0, -self._every):
-            key = job.seed, job.inputs[:step].tobytes()
-            if key in self._saves:
+        every, start = self._every, None
+        data, row = job.inputs.tobytes(), job.inputs.nbytes // len(job.inputs)
+        for step in range((len(job.inputs) - 1) // every * every, 0, -every):
+            key = job.seed, data[: step * row]
+            if start := self._saves.get(key):
                 self._saves.move_to_end(key)
-                return job._replace(start=self._saves[key], save_every=self._every)
-        return job._replace(save_every=self._every)
+                break
+        return Job(job.id, job.seed, job.inputs, job.layout, job.known, start, every)
 
     def add(self, job: Job, saves: list[Save]) -> None:
+        data, row = job.inputs.tobytes(), job.inputs.nbytes // len(job.inputs)
         for save in saves:
-            key = job.seed, job.inputs[: save.step].tobytes()
+            key = job.seed, data[: save.step * row]
             if key not in self._saves:
                 self._saves[key] = save
                 self._bytes += _size(key, save)
@@ -39,4 +42,4 @@ class Shortcuts:
 
 
 def _size(key: tuple[int, bytes], save: Save) -> int:
-    return len(key[1]) + len(save.state) + len(save.distances) + _OVERHEAD
+    return len(key[1]) + len(save.state) + len(save.near) + len(save.gap) + _OVERHEAD

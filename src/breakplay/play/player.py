@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import pickle
 import random
+from array import array
 from collections.abc import Callable, Mapping, MutableSequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from breakplay.errors import BreakplayError, GameError, describe_exception
 from breakplay.game import Controls, Game, Inputs, State
@@ -26,8 +28,9 @@ class Save(NamedTuple):
 
     step: int
     state: bytes
-    distances: bytes
-    """`near` and the gap at each step so far."""
+    near: bytes
+    gap: bytes
+    """`Result.near` and `Result.gap` so far."""
 
 
 class Job(NamedTuple):
@@ -44,10 +47,18 @@ class Job(NamedTuple):
     """A save from an earlier run with this seed and the same inputs so far."""
     save_every: int = 0
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _job, (self.id, self.seed, _packed(self.inputs), *self[3:])
+
 
 class Played(NamedTuple):
     result: Result
     saves: list[Save]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        id_, ending, near, gap, values, skipped, group = self.result
+        arrays = _packed(near), _packed(gap), None if values is None else _packed(values)
+        return _played, (id_, ending, *arrays, skipped, group, [save[:2] for save in self.saves])
 
 
 class Player:
@@ -90,8 +101,9 @@ class Player:
 
     def _play(self, job: Job, watcher: Watcher | None) -> Played:
         game, read, pulse, legal = self.game, self.monitor.read, self._pulse, self._legal
+        near, gap = array("d"), array("d")
         if job.start is None:
-            memory, score, before = self.monitor.new_memory(), 0.0, b""
+            memory, score = self.monitor.new_memory(), 0.0
             state = self._reset(job.seed)
             reading = read(state, 0.0, False, 0.0, 0.0, memory)
             if watcher:
@@ -100,13 +112,14 @@ class Player:
             if not self._started:
                 self._reset(job.seed)
             saved, memory, score = pickle.loads(job.start.state)
-            before = job.start.distances
+            near.frombytes(job.start.near)
+            gap.frombytes(job.start.gap)
             game.restore(saved)
-        distances = np.frombuffer(before).reshape(-1, 2)
-        step = skipped = len(distances)
-        sampler = Sampler(job.layout, len(job.inputs) - skipped) if job.layout else None
-        first, every = int(self.controls.low[0]), job.save_every
-        rows: list[tuple[float, ...]] = []
+        step = skipped = len(gap)
+        sampler = None
+        if job.layout:
+            sampler = Sampler(job.layout, len(job.inputs) - skipped, self.monitor.width)
+        every = job.save_every
         states = []
         ending: Ending = "limit"
         group: tuple[Any, ...] = ()
@@ -116,7 +129,7 @@ class Player:
                 if not len(enabled):
                     ending = "done"
                     break
-                action = enabled[(action - first) % len(enabled)]
+                action = enabled[(action - int(self.controls.low[0])) % len(enabled)]
             pulse[0] += 1
             outcome = game.step(action)
             try:
@@ -129,29 +142,65 @@ class Player:
             step += 1
             score += reward
             reading = read(state, reward, bool(done), float(step), score, memory)
-            rows.append(reading[2])
+            unwanted, abandon, numbers, shown = reading
+            near.append(numbers[0])
+            gap.append(numbers[1])
             if sampler:
-                sampler.add(state)
+                sampler.add(numbers, state)
             if watcher:
                 watcher(action, state, reward, reading)
-            if reading[0] is True:
-                group = tuple(_group_value(reading[3][index]) for index in self._kinds)
+            if unwanted is True:
+                group = tuple(_group_value(shown[index]) for index in self._kinds)
                 ending = "abandoned" if group in job.known else "hit"
                 break
-            if reading[1] is True or done:
-                ending = "abandoned" if reading[1] is True else "done"
+            if abandon is True or done:
+                ending = "abandoned" if abandon is True else "done"
                 break
             if every and step % every == 0:
                 states.append((step, pickle.dumps((game.save(), memory, score))))
 
-        numbers = np.array(rows, dtype=np.float64).reshape(-1, self.monitor.width)
-        distances = np.concatenate((distances, numbers[:, :2]))
-        values = None
-        if sampler:
-            values = np.concatenate((numbers, sampler.rows()), axis=1, dtype=np.float32)
-        saves = [Save(at, state, distances[:at].tobytes()) for at, state in states]
-        near, gap = distances.T
-        return Played(Result(job.id, ending, near, gap, values, skipped, group), saves)
+        values = sampler.rows() if sampler else None
+        result = Result(
+            job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group
+        )
+        return Played(result, _saves(states, near.tobytes(), gap.tobytes()))
+
+
+def _saves(states: list[tuple[int, bytes]], near: bytes, gap: bytes) -> list[Save]:
+    return [Save(at, state, near[: 8 * at], gap[: 8 * at]) for at, state in states]
+
+
+# Jobs and results cross a pipe for each run, where numpy's own pickling of their small arrays
+# would cost as much as several steps of a fast game.
+_Packed = tuple[tuple[int, ...], str, bytes]
+
+
+def _packed(numbers: NDArray[Any]) -> _Packed:
+    return numbers.shape, numbers.dtype.char, numbers.tobytes()
+
+
+def _unpacked(packed: _Packed) -> NDArray[Any]:
+    shape, dtype, data = packed
+    return np.ndarray(shape, dtype, bytearray(data))
+
+
+def _job(id_: int, seed: int, inputs: _Packed, *rest: Any) -> Job:
+    return Job(id_, seed, _unpacked(inputs), *rest)
+
+
+def _played(
+    id_: int,
+    ending: Ending,
+    near: _Packed,
+    gap: _Packed,
+    values: _Packed | None,
+    skipped: int,
+    group: tuple[Any, ...],
+    states: list[tuple[int, bytes]],
+) -> Played:
+    table = None if values is None else _unpacked(values)
+    result = Result(id_, ending, _unpacked(near), _unpacked(gap), table, skipped, group)
+    return Played(result, _saves(states, near[2], gap[2]))
 
 
 def _group_value(value: Any) -> Any:

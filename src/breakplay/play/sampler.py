@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,17 +77,42 @@ def _numbers(value: Any) -> NDArray[Any]:
 
 
 class Sampler:
-    """Collects the rows of one run."""
+    """Collects the rows of one run: `lead` numbers from the caller, and then the layout's."""
 
-    def __init__(self, layout: Layout, steps: int) -> None:
-        self._layout = layout
-        self._plain: list[list[Any]] = []
-        self._rows = np.full((steps, layout.width), np.nan, dtype=np.float32)
+    def __init__(self, layout: Layout, steps: int, lead: int) -> None:
+        self._names, self._paths = layout
+        self._width = lead + len(self._names)
+        self._plain: list[Any] = []
+        """The rows' plain numbers, end to end."""
+        # Faster than a `get` for each name, while they are all there. One name gives no tuple.
+        self._pick = itemgetter(*self._names) if len(self._names) > 1 else None
+        if self._paths:
+            self._others = np.full((steps, layout.width - len(self._names)), np.nan, np.float32)
 
-    def add(self, state: State) -> None:
-        row, column = len(self._plain), len(self._layout.numbers)
-        self._plain.append(list(map(state.get, self._layout.numbers)))
-        for path, size in self._layout.others:
+    def add(self, lead: Sequence[float], state: State) -> None:
+        if self._paths:
+            self._add_others(self._others[len(self._plain) // self._width], state)
+        self._plain += lead
+        if self._pick and state.__class__ is dict:  # A subclass may invent what is missing.
+            try:
+                self._plain += self._pick(state)
+                return
+            except KeyError:
+                self._pick = None
+        self._plain += map(state.get, self._names)
+
+    def rows(self) -> NDArray[np.float32]:
+        plain = self._plain
+        try:  # Several times as fast as numpy's own conversion.
+            rows = np.frombuffer(bytearray(struct.pack(f"{len(plain)}f", *plain)), np.float32)
+        except (struct.error, TypeError, OverflowError):
+            rows = _lenient(plain)
+        table = rows.reshape(-1, self._width)
+        return np.hstack((table, self._others[: len(table)])) if self._paths else table
+
+    def _add_others(self, row: NDArray[np.float32], state: State) -> None:
+        column = 0
+        for path, size in self._paths:
             value: Any = state
             try:
                 for key in path:
@@ -97,20 +124,21 @@ class Sampler:
                 and value.shape == (size,)
                 and value.dtype.kind in "biuf"
             ):
-                self._rows[row, column : column + size] = value
+                row[column : column + size] = value
             else:
                 numbers = _numbers(value)
                 if not len(numbers) and isinstance(value, list | tuple):
                     numbers = np.array([len(value)])
                 numbers = numbers[:: max(1, len(numbers) // size)][:size]
-                self._rows[row, column : column + len(numbers)] = numbers
+                row[column : column + len(numbers)] = numbers
             column += size
 
-    def rows(self) -> NDArray[np.float32]:
-        rows, width = self._rows[: len(self._plain)], len(self._layout.numbers)
-        try:
-            rows[:, :width] = self._plain
-        except (TypeError, ValueError, OverflowError):  # A number turned into something else.
-            for row, values in zip(rows, self._plain, strict=True):
-                row[:width] = [np.append(_numbers(value), np.nan)[0] for value in values]
-        return rows
+
+def _lenient(values: list[Any]) -> NDArray[np.float32]:
+    """For when a number went missing, or turned into something else."""
+    row = np.empty(len(values), np.float32)
+    try:
+        row[:] = values
+    except (TypeError, ValueError, OverflowError):
+        row[:] = [np.append(_numbers(value), np.nan)[0] for value in values]
+    return row

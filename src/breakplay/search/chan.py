@@ -29,11 +29,11 @@ def near_goal(result: Result, steps: int, max_penalty: float | None) -> NDArray[
     Unplayed steps and steps without a value cost `max_penalty`, or else the run's worst value,
     so that ending early is never a gain. With no value at all, every step costs 1.
     """
-    known = result.near[np.isfinite(result.near)]
+    known = np.isfinite(result.near)
     if max_penalty is None:
-        max_penalty = float(known.max()) if len(known) else 1.0
+        max_penalty = float(result.near[known].max()) if known.any() else 1.0
     values = np.full(steps, float(max_penalty))
-    np.copyto(values[: result.steps], result.near, where=np.isfinite(result.near))
+    np.copyto(values[: result.steps], result.near, where=known)
     return values
 
 
@@ -57,7 +57,7 @@ def upset(result: Result, lose_goal: float | None, from_zero: bool = False) -> i
     if lose_goal is None:
         return result.steps if result.ending in ("abandoned", "done") else None
     before = 0.0 if from_zero else np.concatenate(([np.nan], result.near[:-1]))
-    found = np.flatnonzero(result.near >= before + lose_goal)
+    found = (result.near >= before + lose_goal).nonzero()[0]
     return int(found[0]) + 1 if len(found) else None
 
 

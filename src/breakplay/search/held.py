@@ -12,5 +12,5 @@ def held_inputs(controls: Controls, rng: np.random.Generator, steps: int) -> Inp
     usual = max(steps / 2, 2) ** rng.random()
     changes = rng.random(steps) * usual < 1
     changes[0] = False
-    which = np.cumsum(changes)
+    which = np.add.accumulate(changes, dtype=np.intp)
     return controls.sample(rng, int(which[-1]) + 1).take(which, axis=0)

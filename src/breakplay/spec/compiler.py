@@ -43,6 +43,9 @@ class Compiler:
         self._terms: dict[ast.AST, Term] = {}
         self._watch: dict[str, ast.expr] = {}
         self._distances: dict[tuple[ast.AST, bool], str] = {}
+        self._conversions: dict[tuple[str, str], str] = {}
+        self._present = {"step", "done"}
+        """The variables and literals that are never missing, and so need no test for it."""
         self._names = {
             "step": Term("step", "number"),
             "reward": Term("reward", "number"),
@@ -50,7 +53,9 @@ class Compiler:
         }
 
     def define(self, name: str, tree: ast.expr) -> Term:
-        self._names[name] = self.value(tree)
+        term = self.value(tree)
+        # A variable, so that two names for equal numbers are two of the monitor's numbers.
+        self._names[name] = term if term.code.isidentifier() else self._emit(*term)
         self._watch[name] = tree
         return self._names[name]
 
@@ -61,15 +66,17 @@ class Compiler:
 
     def number(self, node: ast.expr) -> str:
         code, kind = self.value(node)
-        if kind == "number":
-            return code
-        return self._emit(f"{code} if {code}.__class__ is float else number({code})").code
+        return code if kind == "number" else self._convert(code, "float", "number")
 
     def truth(self, node: ast.expr) -> str:
         code, kind = self.value(node)
-        if kind == "truth":
-            return code
-        return self._emit(f"{code} if {code}.__class__ is bool else truth({code})").code
+        return code if kind == "truth" else self._convert(code, "bool", "truth")
+
+    def _convert(self, code: str, cls: str, function: str) -> str:
+        if (code, cls) not in self._conversions:
+            term = self._emit(f"{code} if {code}.__class__ is {cls} else {function}({code})")
+            self._conversions[code, cls] = term.code
+        return self._conversions[code, cls]
 
     def distance(self, node: ast.expr, wanted: bool = True, depth: int = 0) -> str:
         """How far a condition is from being `wanted`: 0 when it is, and else above 0."""
@@ -98,7 +105,10 @@ class Compiler:
                 apart = self._join(parts, every=wanted)
             case _:
                 apart = "1.0"
-        apart = self._emit(apart).code
+        if apart == "1.0":
+            return self._emit(f"0.0 if {met} else 1.0").code
+        if not apart.isidentifier():
+            apart = self._emit(apart).code
         above_zero = f"{apart} if {apart} > 0.0 else {_ALMOST} if {apart} <= 0.0 else FAR"
         return self._emit(f"0.0 if {met} else {above_zero}").code
 
@@ -125,6 +135,17 @@ class Compiler:
         self.lines.append((f"{name} = {code}", self.key))
         return Term(name, kind)
 
+    def _strict(self, code: str, kind: Literal["number", "truth"], *operands: str) -> Term:
+        """`code`, which is missing exactly if an operand is."""
+        term = self._emit(self._unless_missing(code, *operands), kind)
+        if self._present.issuperset(operands):
+            self._present.add(term.code)
+        return term
+
+    def _unless_missing(self, code: str, *operands: str) -> str:
+        known = " and ".join(f"{a} == {a}" for a in operands if a not in self._present)
+        return f"{code} if {known} else NAN" if known else code
+
     def _translate(self, node: ast.expr) -> Term:
         match node:
             case ast.Constant(value=bool() as flag):
@@ -132,12 +153,14 @@ class Compiler:
             case ast.Constant(value=str() as text):
                 return self._emit(repr(text))
             case ast.Constant(value=int() | float() as number):
-                return self._emit(repr(float(number)), "number")
+                literal = repr(float(number))
+                self._present.add(literal)
+                return Term(literal, "number")
             case ast.Name(id=name):
                 return self.name(name)
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 a = self.truth(operand)
-                return self._emit(f"(not {a}) if {a} == {a} else NAN", "truth")
+                return self._strict(f"(not {a})", "truth", a)
             case ast.UnaryOp(op=op, operand=operand):
                 sign = "-" if isinstance(op, ast.USub) else ""
                 return self._emit(f"{sign}{self.number(operand)}", "number")
@@ -182,7 +205,7 @@ class Compiler:
         symbol, a, b = _COMPARISONS[type(op)], left.code, right.code
         code = f"compare({symbol!r}, {a}, {b})"
         if symbol in _OPPOSITE:
-            quick = f"{a} {symbol} {b} if {a} == {a} and {b} == {b} else NAN"
+            quick = self._unless_missing(f"{a} {symbol} {b}", a, b)
             code = f"({quick}) if {_floats(left, right)} else {code}"
         return self._emit(code, "truth")
 
@@ -191,9 +214,8 @@ class Compiler:
         if len(operands) == 1:
             return operands[0][0]
         code = "".join(f"{term.code} if {t} is {decisive} else " for term, t in operands)
-        known = " and ".join(f"{t} == {t}" for _, t in operands)
         all_truths = all(term.type == "truth" for term, _ in operands)
-        code += f"{operands[-1][0].code} if {known} else NAN"
+        code += self._unless_missing(operands[-1][0].code, *(t for _, t in operands))
         return self._emit(code, "truth" if all_truths else "any")
 
     def _call(self, name: str, args: list[ast.expr]) -> Term:
@@ -213,15 +235,14 @@ class Compiler:
             for a in numbers:
                 total = self._emit(f"{total} + {a} * {a}").code
             return self._emit(f"sqrt({total})", "number")
-        known = " and ".join(f"{a} == {a}" for a in numbers)
-        return self._emit(f"{name}({', '.join(numbers)}) if {known} else NAN", "number")
+        return self._strict(f"{name}({', '.join(numbers)})", "number", *numbers)
 
     def _over_time(self, name: str, arg: ast.expr) -> Term:
         now = self.value(arg)
         a = now.code if name in ("prev", "start") else self.truth(arg)
         slot = f"memory[{len(self.memory)}]"
         self.memory.append({"ever": False, "count": 0.0, "streak": 0.0}.get(name, runtime.NAN))
-        kept = f"{a} if {a}.__class__ is float else keep({a})"
+        kept = f"{a} if {a}.__class__ is float else keep({a})" if now.type == "any" else a
         if name == "prev":
             before = self._emit(slot, now.type)
             self._emit(f"{slot} = {kept}")
@@ -235,6 +256,7 @@ class Compiler:
         }[name]
         term = self._emit(f"{slot} = {update}", "truth" if name == "ever" else "number")
         self.signals.append(term.code)
+        self._present.add(term.code)
         return term
 
 

@@ -58,6 +58,8 @@ def keep(value: Any, depth: int = 0) -> Any:
     """A copy that is safe to hold on to: games change their lists and arrays in place."""
     if depth > 8:
         raise TypeError("a value is nested over 8 levels deep. Pick a part of it.")
+    if value.__class__ is bool or value.__class__ is str:
+        return value
     if isinstance(value, Mapping):
         return {key: keep(item, depth + 1) for key, item in _bounded(value).items()}
     if isinstance(value, np.ndarray):
