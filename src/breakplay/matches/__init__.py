@@ -1,0 +1,1 @@
+"""The `Match` model and its files."""

@@ -1,0 +1,96 @@
+"""A recorded match of any game. Times are seconds from its start; z is up."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[float, float, float]
+Box = tuple[float, float, float, float]
+"""Least x, least y, greatest x, greatest y."""
+
+KEYS = ("shot", "left", "right", "up", "down")
+"""The bits of `Track.keys`, lowest first."""
+DEATHS = ("kill", "teamkill", "suicide")
+"""The kinds of event in which the victim dies."""
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One stay of one player, from joining to leaving: at least one sample, in order of time."""
+
+    player: str
+    time: NDArray[np.float64]
+    position: NDArray[np.float32]
+    """A row of x, y and z for each sample. In a flat game z is 0."""
+    facing: NDArray[np.float32]
+    """Where the player aims, in degrees anticlockwise from +x."""
+    alive: NDArray[np.bool_]
+    cut: NDArray[np.bool_]
+    """True where the player spawned or teleported: never interpolate from the sample before."""
+    heading: NDArray[np.float32] | None = None
+    """Where the body points, if it turns apart from the aim."""
+    keys: NDArray[np.uint8] | None = None
+    team: str | None = None
+    """None is everyone's opponent."""
+    bot: bool = False
+
+
+class Event(NamedTuple):
+    time: float
+    kind: str
+    """join, leave, spawn, shot, jump_cut, chat, won, one of `DEATHS`, or a game's own."""
+    actor: str | None = None
+    victim: str | None = None
+    text: str = ""
+    """A chat line, or a weapon."""
+    actor_at: Point | None = None
+    victim_at: Point | None = None
+
+
+class Shell(NamedTuple):
+    """A projectile, which flew in a straight line at a steady speed."""
+
+    owner: str
+    start: float
+    end: float
+    origin: Point
+    impact: Point
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    name: str
+    seconds: float
+    tracks: tuple[Track, ...]
+    events: tuple[Event, ...]
+    """In order of time."""
+    shells: tuple[Shell, ...] = ()
+    """In order of their start."""
+    walls: tuple[Box, ...] = ()
+    """Empty if the level is not known."""
+    game: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever the game needs to apply its rules again, such as the map."""
+    seed: int | None = None
+    rate: float | None = None
+    """Samples a second, if they are even."""
+    complete: bool = True
+    warnings: tuple[str, ...] = ()
+    """What was cut off, damaged or left out in reading it."""
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(track.player for track in self.tracks))
+
+    @property
+    def bot_played(self) -> bool:
+        return bool(self.tracks) and all(track.bot for track in self.tracks)
+
+    @property
+    def kills(self) -> tuple[Event, ...]:
+        return tuple(event for event in self.events if event.kind == "kill")

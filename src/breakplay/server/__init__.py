@@ -1,0 +1,1 @@
+"""The tank arena, the match collector and the viewer's server."""
