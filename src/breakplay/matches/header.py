@@ -1,0 +1,71 @@
+"""Reads and checks a recording's header."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from breakplay.errors import BreakplayError
+from breakplay.matches import layout
+from breakplay.matches.model import Box
+
+
+class Header(NamedTuple):
+    rate: float
+    game: str
+    settings: dict[str, Any]
+    walls: tuple[Box, ...]
+
+
+def read_capped(file: Path, limit: int) -> bytes:
+    try:
+        if not file.is_file():
+            raise BreakplayError(f"{file} is missing.")
+        if file.stat().st_size > limit:
+            raise BreakplayError(f"{file} is over the limit of {limit >> 20} MiB.")
+        return file.read_bytes()
+    except OSError as error:
+        raise BreakplayError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def is_number(value: object) -> bool:
+    """Whether it is a number that a frame's float could hold."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 3e38
+
+
+def parse_header(data: bytes, where: str) -> Header:
+    if len(data) > layout.LARGEST_HEADER:
+        raise BreakplayError(f"{where}: the header is over {layout.LARGEST_HEADER >> 20} MiB.")
+    try:
+        header = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise BreakplayError(f"{where}, line {error.lineno}: not JSON: {error.msg}.") from None
+    except (ValueError, RecursionError):
+        raise BreakplayError(f"{where}: not JSON that can be read.") from None
+    if not isinstance(header, dict) or header.get("format") != layout.FORMAT:
+        raise BreakplayError(f'{where}: "format" must be "{layout.FORMAT}".')
+    if header.get("version") != layout.VERSION:
+        raise BreakplayError(
+            f"{where}: this breakplay reads version {layout.VERSION} of the format, "
+            f"not {header.get('version')!r:.20}. A newer breakplay may read it."
+        )
+    rate, walls = header.get("rate", 0), header.get("walls", [])
+    game, settings = header.get("game", ""), header.get("settings", {})
+    if not is_number(rate) or not 0.01 <= rate <= layout.FASTEST_RATE:
+        raise BreakplayError(
+            f'{where}: "rate" is ticks a second, from 0.01 to {layout.FASTEST_RATE:,}.'
+        )
+    if not isinstance(game, str) or not isinstance(settings, dict):
+        raise BreakplayError(f'{where}: "game" must be text, and "settings" an object.')
+    if not isinstance(walls, list) or not all(map(_is_box, walls)):
+        raise BreakplayError(
+            f'{where}: each of "walls" is four numbers: least x, least y, greatest x, greatest y.'
+        )
+    return Header(rate, game, settings, tuple(tuple(wall) for wall in walls))
+
+
+def _is_box(wall: object) -> bool:
+    if not isinstance(wall, list) or len(wall) != 4 or not all(map(is_number, wall)):
+        return False
+    return bool(wall[0] <= wall[2] and wall[1] <= wall[3])
