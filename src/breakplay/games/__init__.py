@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from breakplay.errors import GameError, did_you_mean
 from breakplay.game import Game
 
-BUNDLED = ("soccer",)
+BUNDLED = ("soccer", "tanks")
 
 
-def open_bundled(name: str, options: Mapping[str, Any]) -> Game:
-    """Raises `BreakplayError` for an unknown game or option, or a missing extra."""
+def open_bundled(name: str, options: Mapping[str, Any], folder: Path = Path()) -> Game:
+    """Raises `BreakplayError` for an unknown game or option, or a missing extra.
+
+    Files that the options name are seen from `folder`.
+    """
     if name == "soccer":
         from breakplay.games.soccer import Soccer
 
         return Soccer(**options)
-    hint = did_you_mean(name, BUNDLED) or f" There is: {', '.join(BUNDLED)}."
+    if name == "tanks":
+        from breakplay.games.tanks.game import Tanks
+
+        return Tanks(options, folder)
+    hint = did_you_mean(name, BUNDLED) or f" There is: {' and '.join(BUNDLED)}."
     raise GameError(f'there is no bundled game "{name}".{hint}')

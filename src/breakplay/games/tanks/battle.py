@@ -32,6 +32,9 @@ class Battle:
         self.tick = 0
         """The tick that `step` plays next."""
         self.tanks: dict[str, Tank] = {}
+        """Those who are here now, in the order in which they joined."""
+        self.everyone: dict[str, Tank] = {}
+        """With those who have left: they keep their score, and may come back."""
         self.drivers: dict[str, Driver] = {}
         self.shells: list[Shell] = []
         self.over = False
@@ -51,7 +54,7 @@ class Battle:
             raise BreakplayError(f'"{name}" is playing already.')
         if len(self.tanks) >= rules.MAX_PLAYERS:
             raise BreakplayError(f"The match is full: it has {rules.MAX_PLAYERS} players.")
-        tank = self.tanks[name] = Tank(name)
+        tank = self.tanks[name] = self.everyone.setdefault(name, Tank(name))
         if start is not None:
             self._starts[name] = start
         if driver is not None:
@@ -65,7 +68,9 @@ class Battle:
         """The player's shells go too: nobody is left to score with them."""
         for shell in [shell for shell in self.shells if shell.owner == name]:
             self._end(shell)
-        self._tell(Kind.LEAVE, self.tanks[name])
+        tank = self.tanks[name]
+        self._tell(Kind.LEAVE, tank)
+        tank.alive, tank.keys, tank.respawn = False, 0, 0
         for table in (self.tanks, self.drivers, self._noticing, self._starts):
             table.pop(name, None)
 
@@ -162,8 +167,8 @@ class Battle:
         self.over = True
         for shell in self.shells[:]:
             self._end(shell)
-        most = max((tank.kills for tank in self.tanks.values()), default=0)
-        leaders = [tank for tank in self.tanks.values() if tank.kills == most]
+        most = max((tank.kills for tank in self.everyone.values()), default=0)
+        leaders = [tank for tank in self.everyone.values() if tank.kills == most]
         if most and len(leaders) == 1:
             self.winner = leaders[0].name
             self._tell(Kind.WON, leaders[0])

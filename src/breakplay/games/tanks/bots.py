@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,7 +11,7 @@ from breakplay.games.tanks import rules
 from breakplay.games.tanks.grid import Cell, Map, centre
 from breakplay.games.tanks.maths import Dice, bearing, turn_between
 from breakplay.games.tanks.routes import exposure, route, steer
-from breakplay.games.tanks.tank import Command, Tank
+from breakplay.games.tanks.tank import Command, Tank, apart
 
 _GLANCE = 4
 """Ticks between looks around."""
@@ -97,12 +96,12 @@ class Bot:
             return
         enemy = next((e for e in seen if e.name == self._target), None)
         if enemy is None:
-            enemy = min(seen, key=lambda e: _apart(me, e))
+            enemy = min(seen, key=lambda e: apart(me, e))
             self._target, self._target_at = enemy.name, (enemy.x, enemy.y)
             delay = self._habit.reaction * self._dice.between(0.7, 1.3)
             self._fire_at = self._ticks + int(delay * rules.RATE)
             self._stray = self._dice.between(-self._habit.spread, self._habit.spread)
-        ahead = self._habit.lead * _apart(me, enemy) / rules.SHELL_SPEED / _GLANCE
+        ahead = self._habit.lead * apart(me, enemy) / rules.SHELL_SPEED / _GLANCE
         x = enemy.x + (enemy.x - self._target_at[0]) * ahead
         y = enemy.y + (enemy.y - self._target_at[1]) * ahead
         self._target_at = (enemy.x, enemy.y)
@@ -138,7 +137,7 @@ class Bot:
         level, kind, dice = self._level, self._habit.goal, self._dice
         posts = level.strategic if len(level.strategic) > 1 else level.strategic + level.spawns
         if kind == "enemy" and enemies:
-            prey = min(enemies, key=lambda e: _apart(me, e))
+            prey = min(enemies, key=lambda e: apart(me, e))
             x, y = prey.x, prey.y
         elif kind == "circuit":
             middle_x, middle_y = level.width / 2, level.height / 2
@@ -154,7 +153,3 @@ class Bot:
             liking = {"corridor": -1, "open": 1}.get(kind, 0)
             return max(cells, key=lambda cell: liking * exposure(level)[cell])
         return int(x), int(y)
-
-
-def _apart(a: Tank, b: Tank) -> float:
-    return math.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))

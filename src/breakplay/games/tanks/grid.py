@@ -71,9 +71,9 @@ def centre(cell: Cell) -> Spot:
     return cell[0] + 0.5, cell[1] + 0.5
 
 
-def load_map(source: str | Path) -> Map:
-    """A map of `MAPS` by its name, or a file."""
-    path = Path(__file__).parent / "maps" / f"{source}.map" if source in MAPS else Path(source)
+def load_map(source: str | Path, folder: Path = Path()) -> Map:
+    """A map of `MAPS` by its name, or a file as seen from `folder`."""
+    path = Path(__file__).parent / "maps" / f"{source}.map" if source in MAPS else folder / source
     try:
         if not path.is_file():
             hint = did_you_mean(str(source), MAPS) or f" The bundled maps are: {', '.join(MAPS)}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -31,6 +32,10 @@ class Tank:
     """Ticks until it is back, while it is destroyed."""
     kills: int = 0
     deaths: int = 0
+
+
+def apart(a: Tank, b: Tank) -> float:
+    return math.sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y))
 
 
 class Driver(Protocol):
