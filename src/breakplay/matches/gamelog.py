@@ -148,7 +148,7 @@ class _Seats:
         if name in self._present:
             raise ValueError("a player joins who is already in the match")
         if not layout.PLAYER_LOG.fullmatch(log):
-            raise ValueError('"log" must be a plain name in lower case, such as player-1.plog')
+            raise ValueError('"log" must be one of player-1.plog to player-1000.plog')
         # No frame is used twice, so a small recording cannot unfold into a huge match.
         earlier = self._last_in_log.get(log)
         if earlier and earlier.stop is None:

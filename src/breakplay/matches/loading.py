@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -26,7 +25,12 @@ def load_match(path: str | Path, *, columns: str | Path | None = None) -> Match:
         inside = next(_matches_under(folder, _DEEPEST), None)
         hint = f" Did you mean {inside}?" if inside else ""
         raise BreakplayError(f"{folder} is not a match. {_WHAT}{hint}")
-    return read_recording(folder, folder.resolve().name)
+    name = folder.resolve().name
+    if is_recording(folder):
+        return read_recording(folder, name)
+    from breakplay.matches.telemetry.reading import read_telemetry
+
+    return read_telemetry(folder, name, None if columns is None else Path(columns))
 
 
 def find_matches(paths: Iterable[str | Path] | str | Path) -> list[Path]:
@@ -42,8 +46,15 @@ def find_matches(paths: Iterable[str | Path] | str | Path) -> list[Path]:
     return list(found.values())
 
 
+def is_recording(folder: Path) -> bool:
+    return (folder / layout.GAME_LOG).exists()
+
+
 def is_match(folder: Path) -> bool:
-    return os.path.isfile(folder / layout.GAME_LOG)  # noqa: PTH113
+    try:
+        return is_recording(folder) or bool(layout.table_files(folder, "tracks"))
+    except OSError as error:
+        raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
 
 
 def _folder(path: Path) -> Path:

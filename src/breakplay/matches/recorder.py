@@ -104,7 +104,7 @@ class Recorder:
         if name not in self._everyone:
             if len(self._everyone) == layout.MOST_PLAYERS:
                 raise BreakplayError(f"A match holds at most {layout.MOST_PLAYERS:,} players.")
-            self._everyone[name] = _Player(f"player-{len(self._everyone) + 1}.plog")
+            self._everyone[name] = _Player(layout.player_log(len(self._everyone) + 1))
         player = self._present[name] = self._everyone[name]
         player.bot, player.frame, player.last = bool(bot), None, b""
         player.team = None if team is None else str(team)[: layout.LONGEST_NAME]
@@ -186,7 +186,7 @@ class Recorder:
             if self._entries[ready - 1][1] in ("Host", "End"):
                 break
             ready -= 1
-        lines = [layout.entry_line(t / self.rate, *rest) for t, *rest in self._entries[:ready]]
+        lines = [layout.entry_line(t / self.rate, e, v) for t, e, v in self._entries[:ready]]
         del self._entries[:ready]
         with self._writing():
             # Entries first: a reader then knows all that happened in the frames that it finds.

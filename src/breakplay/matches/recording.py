@@ -25,7 +25,7 @@ def read_recording(folder: Path, name: str) -> Match:
     header_file, log_file = folder / layout.HEADER, folder / layout.GAME_LOG
     header = parse_header(read_capped(header_file, layout.LARGEST_HEADER), str(header_file))
     rate = header.rate
-    log = parse_game_log(read_capped(log_file, layout.LARGEST_LOG), rate, str(log_file))
+    log = parse_game_log(read_capped(log_file, layout.LARGEST_GAME_LOG), rate, str(log_file))
     frames, flaws = _player_logs(folder, log)
     ticks, damage = _sound_ticks(folder, log, frames, flaws)
     if not ticks and damage:
