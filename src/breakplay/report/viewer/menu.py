@@ -1,0 +1,115 @@
+"""What the viewer's menu lists: matches, each under a name of its own, and clips of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.matches.loading import find_matches, load_match
+from breakplay.matches.model import Match
+
+Source = Match | str | Path
+"""A match, its folder, or a folder of matches."""
+Summary = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A named stretch of a match, in seconds."""
+
+    name: str
+    match: Match | str
+    """One of the viewer's matches, or its name in the menu."""
+    start: float
+    end: float
+    player: str | None = None
+    """Whom to highlight."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    source: Match | Path
+    columns: str | Path | None = None
+
+    def read(self) -> tuple[Match | None, Summary]:
+        """A match that cannot be opened has only a summary, which holds the `error`."""
+        try:
+            match = self.source
+            if isinstance(match, Path):
+                match = load_match(match, columns=self.columns)
+        except BreakplayError as error:
+            return None, {"name": self.name, "error": str(error)}
+        return match, {
+            "name": self.name,
+            "game": match.game,
+            "players": list(match.players),
+            "seconds": float(match.seconds),
+            "kills": len(match.kills),
+            "complete": bool(match.complete),
+            "bot_played": match.bot_played,
+            "warnings": list(match.warnings),
+        }
+
+
+def sources_of(matches: Source | Iterable[Source]) -> tuple[Source, ...]:
+    sources = (matches,) if isinstance(matches, Source) else tuple(matches)
+    if not sources:
+        raise BreakplayError("Name at least one match, or a folder of matches.")
+    return sources
+
+
+def list_entries(sources: Iterable[Source], columns: str | Path | None) -> dict[str, Entry]:
+    """Each match once, by name, without reading any. A name that is taken gets a number."""
+    found: dict[Match | Path, Match | Path] = {}
+    for source in sources:
+        if isinstance(source, Match):
+            found[source] = source
+        else:
+            found |= {path.resolve(): path for path in find_matches([source])}
+    entries: dict[str, Entry] = {}
+    for identity, match in found.items():
+        # A folder's name that is not UTF-8 holds lone surrogates, which no link can carry.
+        name = wanted = identity.name.encode(errors="replace").decode() or "match"
+        copies = 1
+        while name in entries:
+            copies += 1
+            name = f"{wanted} ({copies})"
+        entries[name] = Entry(name, match, columns)
+    return entries
+
+
+def nothing_opens(summaries: Iterable[Summary]) -> BreakplayError:
+    return BreakplayError("\n".join(dict.fromkeys(summary["error"] for summary in summaries)))
+
+
+def checked_clip(
+    clip: Clip, entries: Mapping[str, Entry], summaries: Mapping[str, Summary]
+) -> dict[str, Any]:
+    """The clip as the page takes it."""
+    where = f'The clip "{clip.name}"'
+    name = next((e.name for e in entries.values() if clip.match in (e.source, e.name)), None)
+    if name is None:
+        asked = clip.match if isinstance(clip.match, str) else clip.match.name
+        raise BreakplayError(
+            f'{where} is of "{asked}", which is not one of the matches.'
+            + did_you_mean(asked, entries)
+        )
+    summary = summaries[name]
+    if "error" in summary:
+        raise BreakplayError(f"{where} is of a match that cannot be opened. {summary['error']}")
+    start, end = max(float(clip.start), 0.0), min(float(clip.end), summary["seconds"])
+    if not start <= end:
+        raise BreakplayError(
+            f"{where} runs from {clip.start:g} s to {clip.end:g} s, which is no part of a match "
+            f"of {summary['seconds']:g} s."
+        )
+    if clip.player is not None and clip.player not in summary["players"]:
+        raise BreakplayError(
+            f'{where} highlights "{clip.player}", who is not in the match.'
+            + did_you_mean(clip.player, summary["players"])
+        )
+    return {"name": clip.name, "match": name, "start": start, "end": end, "player": clip.player}

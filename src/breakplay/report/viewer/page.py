@@ -1,0 +1,100 @@
+"""The viewer's page. Its matches are inside it, or else it asks a server for them."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from breakplay.errors import BreakplayError
+from breakplay.report.files import write_atomically
+from breakplay.report.viewer import menu
+from breakplay.report.viewer.menu import Clip, Source, Summary
+from breakplay.report.viewer.packing import pack
+
+LARGEST_PAGE = 200_000_000
+"""Bytes of matches in one file. A browser reads all of it before it shows anything."""
+
+_SCRIPTS = "text unpack replay heat stage timeline panels playback menu app"
+
+
+def write_viewer(
+    matches: Source | Iterable[Source],
+    path: str | Path,
+    *,
+    clips: Iterable[Clip] = (),
+    columns: str | Path | None = None,
+) -> list[Summary]:
+    """Write one HTML file that plays `matches` offline, and return a summary of each.
+
+    `matches` are `Match` objects, their folders, or folders of them; `columns` is as for
+    `load_match`. One that cannot be opened is listed with its `error`. Raises `BreakplayError`
+    if none can be opened, a clip does not fit its match, or the file cannot be written.
+    """
+    path = Path(path)
+    if path.suffix.lower() not in (".html", ".htm"):  # So a slip cannot overwrite a recording.
+        raise BreakplayError(
+            f"The viewer is a web page: give it a name ending in .html, not {path}."
+        )
+    entries = menu.list_entries(menu.sources_of(matches), columns)
+    summaries: dict[str, Summary] = {}
+    packed: dict[int, str] = {}
+    for index, entry in enumerate(entries.values()):
+        match, summaries[entry.name] = entry.read()
+        if match is not None:
+            packed[index] = base64.b64encode(pack(match)).decode()
+        if sum(map(len, packed.values())) > LARGEST_PAGE:
+            raise BreakplayError(
+                f"One page holds {LARGEST_PAGE / 1e6:g} MB of matches, and the first {index + 1} "
+                f"of these {len(entries)} pass that. Name fewer, or view them without --out."
+            )
+    if not packed:
+        raise menu.nothing_opens(summaries.values())
+    checked = [menu.checked_clip(clip, entries, summaries) for clip in clips]
+    write_atomically(path, render(list(summaries.values()), checked, packed))
+    return list(summaries.values())
+
+
+def render(
+    matches: Sequence[Summary],
+    clips: Sequence[Mapping[str, Any]] = (),
+    packed: Mapping[int, str] | None = None,
+) -> bytes:
+    """With no `packed` matches, the page fetches them from where it was served."""
+    import jinja2
+
+    served = packed is None
+    style = _asset("templates/page.css") + _asset("viewer/assets/viewer.css")
+    parts = "\n".join(_asset(f"viewer/assets/{name}.js") for name in _SCRIPTS.split())
+    script = f'"use strict";\n{{\n{parts}}}\n'
+    policy = {
+        "default-src": "'none'",
+        "img-src": "data:",
+        "style-src": _allowed(style),
+        "script-src": _allowed(script),
+        "connect-src": "'self'" if served else "'none'",
+        "base-uri": "'none'",
+        "form-action": "'none'",
+    }
+    template = jinja2.Template(
+        _asset("viewer/assets/viewer.html"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    page: str = template.render(
+        policy="; ".join(map(" ".join, policy.items())),
+        style=style,
+        script=script,
+        contents={"matches": matches, "clips": clips, "served": served},
+        packed=packed or {},
+    )
+    return page.encode()
+
+
+def _asset(name: str) -> str:
+    return resources.files("breakplay.report").joinpath(name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
