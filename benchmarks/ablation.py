@@ -34,7 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.ablation", description=__doc__)
     parser.add_argument("--tasks", nargs="+", default=_SMALL, help="task names or spec files")
     parser.add_argument("--parts", nargs="+", default=_PARTS, choices=_PARTS)
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--budget", type=int, default=100_000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()

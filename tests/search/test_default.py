@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from breakplay.game import Controls
 from breakplay.search import Problem, Result
 from breakplay.search.default import DefaultSearch, archive
-from breakplay.search.default.courses import loop_length, tighten
+from breakplay.search.default.bandit import Bandit
+from breakplay.search.default.courses import final_loop, loop_length, repeated, tighten
+from breakplay.search.default.draws import Draws
 from breakplay.search.default.edits import Editor
 from breakplay.search.default.run import Course, Run, changes
 from breakplay.search.default.views import MAX_VIEWS, Views
@@ -38,11 +40,12 @@ def run_through(places, distance=None):
 @given(st.sampled_from(SPACES), st.integers(1, 30), seeds)
 def test_every_edit_gives_valid_inputs_and_keeps_its_parent(space, length, seed):
     controls, dice = Controls(space), random.Random(seed)
-    editor = Editor(controls, length, np.random.default_rng(seed), dice)
-    parent = editor.extend(np.empty((0, controls.width)), length)
+    draws = Draws(controls, length, np.random.default_rng(seed), dice)
+    parent = draws.extend(np.empty((0, controls.width)), length)
     before, at = parent.copy(), dice.randrange(length)
-    children = [edit(parent, at) for edit in editor.edits] + editor.openings()
-    children.append(editor.repeat(Run(parent, 0, np.zeros(length)), at + 1))
+    edited = [edit(parent, at) for edit in Editor(draws).weights]
+    children = [draws.fill(child) for child in edited if len(child)] + draws.openings()
+    children.append(repeated(Run(parent, 0, np.zeros(length)), at + 1, length, dice))
     for child in children:
         assert child.shape == parent.shape
         controls.inputs(controls.actions(child))
@@ -81,6 +84,22 @@ def test_the_loop_to_repeat_is_the_one_that_pays():
     run = run_through([0, 1, 2, 3, 4, 2], distance=[9, 9, 9, 12, 12, 5])
     lengths = [loop_length(run, 6, random.Random(seed)) for seed in range(100)]
     assert max(set(lengths), key=lengths.count) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "loop"),
+    [("99123123123", (2, 3)), ("112112112112", (0, 3)), ("9123123", (0, 0)), ("1211111", (0, 0))],
+)
+def test_the_final_loop(text, loop):
+    assert final_loop(np.array([[float(digit)] for digit in text])) == loop
+
+
+def test_the_bandit_turns_to_the_edit_that_pays():
+    bandit = Bandit([1, 1, 1], random.Random(0), learns=True)
+    for edit in [0, 1, 2] * 20:
+        for run in range(1, 5 if edit == 1 else 2):
+            bandit.played(edit, run, run * (edit == 1))
+    assert [bandit.choose() for _ in range(100)].count(1) > 75
 
 
 def test_changes():

@@ -6,6 +6,7 @@ import random
 
 import numpy as np
 
+from breakplay.game import Inputs
 from breakplay.search.default.run import Course, Run
 from breakplay.search.default.views import SKETCH
 
@@ -38,6 +39,29 @@ def tighten(run: Run, end: int, view: int, rng: random.Random) -> Run | None:
         return None
     course = Course(cells[:end][keep], sketch[:end][keep])
     return Run(run.inputs[:end][keep], run.world, run.distance[:end][keep], course=course)
+
+
+def repeated(run: Run, end: int, length: int, rng: random.Random) -> Inputs:
+    """The first `end` inputs, and then the last stretch of them over and over."""
+    return looped(run.inputs[:end], run.inputs[end - loop_length(run, end, rng) : end], length)
+
+
+def looped(prefix: Inputs, loop: Inputs, length: int) -> Inputs:
+    """`prefix`, and then `loop` over and over, to `length` rows in all."""
+    again = loop.take(np.arange(length - len(prefix)), axis=0, mode="wrap")
+    return np.concatenate((prefix, again))
+
+
+def final_loop(inputs: Inputs) -> tuple[int, int]:
+    """The start and period of the longest loop of three rounds or more at the end, or zeros."""
+    rows = inputs @ np.sqrt(np.arange(2, inputs.shape[1] + 2))  # One number for each input.
+    start, found = len(rows), 0
+    for period in range(1, min(len(rows) // 3, _LONGEST_LOOP) + 1):
+        differing = np.flatnonzero(rows[period:] != rows[:-period])
+        first = int(differing[-1]) + 1 if len(differing) else 0
+        if first < start and len(rows) - first >= 3 * period:
+            start, found = first, period
+    return (start, found) if found > 1 else (0, 0)
 
 
 def loop_length(run: Run, end: int, rng: random.Random) -> int:

@@ -2,122 +2,90 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
-from breakplay.game import Controls, Inputs
-from breakplay.search.default.courses import loop_length, span
-from breakplay.search.default.run import Run, changes
+from breakplay.game import Inputs
+from breakplay.search.default.courses import final_loop, looped, span
+from breakplay.search.default.draws import Draws
+from breakplay.search.default.run import changes
 
 Edit = Callable[[Inputs, int], Inputs]
-_MOST_OPENINGS = 20
 
 
 class Editor:
-    """Each of `edits` takes a sequence of full length and a position, and gives another."""
+    """Each edit takes a sequence of full length and a position, and gives one of any length."""
 
-    def __init__(
-        self, controls: Controls, length: int, rng: np.random.Generator, dice: random.Random
-    ) -> None:
-        self._controls, self._length, self._rng, self._dice = controls, length, rng, dice
-        self._analogue = ~controls.choice
-        nudges: list[Edit] = [self._nudge] * 3 if self._analogue.any() else []
-        timing: list[Edit] = [self._stretch, self._move, self._prolong, self._linger]
-        others: list[Edit] = [self._insert, self._delete, self._merge, self._overwrite, self._swap]
-        # A plan that often works mostly fails by timing.
-        self.edits = [*timing, *timing, *others, self._smooth, *nudges]
-
-    def openings(self) -> list[Inputs]:
-        """What a tester tries first: each input, held from start to end."""
-        rows = self._rng.permutation(np.unique(self._rows(200), axis=0))
-        return [self.fill(row[None]) for row in (rows if len(rows) <= _MOST_OPENINGS else rows[:6])]
-
-    def extend(self, prefix: Inputs, steps: int) -> Inputs:
-        """`prefix`, then random inputs that are held for a while."""
-        rng, dice = self._rng, self._dice
-        usual = max(self._length * (0.2 if len(prefix) else 0.5), 2) ** dice.random()
-        which = (rng.random(steps) * usual < 1).cumsum()
-        rows = self._rows(int(which[-1]) + 1)
-        if len(prefix) and dice.random() < 0.3:
-            rows[0] = prefix[-1]
-        if self._controls.width > 1 and dice.random() < 0.5:
-            # Change some of the controls, and keep holding the others.
-            source = np.arange(len(rows))[:, None] * (rng.random(rows.shape) < 0.5)
-            rows = np.take_along_axis(rows, np.maximum.accumulate(source), axis=0)
-        return np.concatenate((prefix, rows.take(which, axis=0)))
-
-    def repeat(self, run: Run, end: int) -> Inputs:
-        """The first `end` inputs, and then the last stretch of them over and over."""
-        loop = run.inputs[end - loop_length(run, end, self._dice) : end]
-        again = loop.take(np.arange(self._length - end), axis=0, mode="wrap")
-        return np.concatenate((run.inputs[:end], again))
-
-    def fill(self, inputs: Inputs) -> Inputs:
-        """At full length: cut, or with the last input held."""
-        return inputs.take(np.arange(self._length), axis=0, mode="clip")
-
-    def _rows(self, count: int) -> Inputs:
-        controls = self._controls
-        rows = controls.sample(self._rng, count)
-        if self._analogue.any():  # Players push sticks to their ends, and faults live there too.
-            pushed = (self._rng.random(rows.shape) < 0.3) & self._analogue
-            ends = np.where(rows * 2 > controls.low + controls.high, controls.high, controls.low)
-            np.copyto(rows, ends, where=pushed)
-        return rows
-
-    def _other(self, inputs: Inputs, at: int, steps: int) -> Inputs:
-        """Another input for position `at`, held for `steps`."""
-        dice, width = self._dice, self._controls.width
-        if dice.random() < 0.3:
-            row = inputs[[dice.randrange(len(inputs))]]
-        elif width > 1 and dice.random() < 0.6:
-            row, slot = inputs[[at]], dice.randrange(width)
-            row[0, slot] = self._rows(1)[0, slot]
-        else:
-            row = self._rows(1)
-        return row.repeat(steps, axis=0)
+    def __init__(self, draws: Draws) -> None:
+        self._draws, self._dice = draws, draws.dice
+        # A plan that often works mostly fails for want of slack, so most edits add some.
+        self.weights: dict[Edit, float] = {
+            self._twice: 3,
+            self._grow: 2,
+            self._grow_long_holds: 2,
+            self._merge: 2,
+            self._edit_loop: 2,
+            self._delete: 1.3,
+            self._sharpen: 1,
+            self._scale: 1,
+            self._prolong: 1,
+            self._insert: 1,
+            self._drop: 1,
+            self._stretch: 0.7,
+            self._grow_all_holds: 0.7,
+            self._swap: 0.7,
+            self._everywhere: 0.7,
+            self._move: 0.7,
+            self._overwrite: 0.4,
+        }
+        if draws.analogue.any():
+            self.weights[self._nudge] = 3
 
     def _size(self, share: float) -> int:
-        return span(self._dice, self._length * share)
+        return span(self._dice, self._draws.length * share)
 
-    def _splice(self, inputs: Inputs, start: int, stop: int, rows: Inputs) -> Inputs:
-        joined = np.concatenate((inputs[:start], rows, inputs[stop:]))
-        return self.fill(joined) if len(joined) else inputs
+    def _other(self, inputs: Inputs, at: int, steps: int) -> Inputs:
+        return self._draws.other(inputs, at).repeat(steps, axis=0)
+
+    # Edits at one place.
+
+    def _twice(self, inputs: Inputs, at: int) -> Inputs:
+        """Try the last stretch again, in case it failed."""
+        return _splice(inputs, at + 1, at + 1, inputs[max(0, at - self._size(0.25)) : at + 1])
 
     def _overwrite(self, inputs: Inputs, at: int) -> Inputs:
         size = self._size(0.2)
-        return self._splice(inputs, at, at + size, self._other(inputs, at, size))
+        return _splice(inputs, at, at + size, self._other(inputs, at, size))
 
     def _insert(self, inputs: Inputs, at: int) -> Inputs:
-        return self._splice(inputs, at, at, self._other(inputs, at, self._size(0.1)))
+        return _splice(inputs, at, at, self._other(inputs, at, self._size(0.1)))
 
     def _delete(self, inputs: Inputs, at: int) -> Inputs:
-        return self._splice(inputs, at, at + self._size(0.1), inputs[:0])
+        return _splice(inputs, at, at + self._size(0.1), inputs[:0])
+
+    def _drop(self, inputs: Inputs, at: int) -> Inputs:
+        return _splice(inputs, *_hold(inputs, at), inputs[:0])
+
+    def _grow(self, inputs: Inputs, at: int) -> Inputs:
+        return _splice(inputs, at, at, inputs[[at]].repeat(span(self._dice, 3), axis=0))
 
     def _stretch(self, inputs: Inputs, at: int) -> Inputs:
-        return self._splice(inputs, at, at, inputs[[at]].repeat(self._size(0.1), axis=0))
+        return _splice(inputs, at, at, inputs[[at]].repeat(self._size(0.1), axis=0))
 
     def _prolong(self, inputs: Inputs, at: int) -> Inputs:
         """Hold one input longer, and make up the time later."""
-        size = span(self._dice, 3)
-        longer = np.concatenate((inputs[:at], inputs[[at]].repeat(size, axis=0), inputs[at:]))
+        longer = self._grow(inputs, at)
+        size = len(longer) - len(inputs)
         cut = at + size + self._size(0.25)
-        return self._splice(longer, cut, cut + size, inputs[:0])
-
-    def _linger(self, inputs: Inputs, at: int) -> Inputs:
-        """Hold each input a little longer: all of them, or those around `at`."""
-        ends = np.roll(changes(inputs), -1)
-        if self._dice.random() < 0.5:
-            ends &= np.abs(np.arange(len(inputs)) - at) <= self._size(0.5)
-        return self.fill(inputs.repeat(1 + ends * span(self._dice, 2.5), axis=0))
+        return _splice(longer, cut, cut + size, inputs[:0])
 
     def _merge(self, inputs: Inputs, at: int) -> Inputs:
         """Give a hold to one of its neighbours."""
         start, stop = _hold(inputs, at)
         side = max(start - 1, 0) if self._dice.random() < 0.5 else min(stop, len(inputs) - 1)
-        return self._splice(inputs, start, stop, inputs[[side]].repeat(stop - start, axis=0))
+        return _splice(inputs, start, stop, inputs[[side]].repeat(stop - start, axis=0))
 
     def _move(self, inputs: Inputs, at: int) -> Inputs:
         """Begin a hold sooner or end it later, at its neighbour's cost."""
@@ -131,25 +99,76 @@ class Editor:
 
     def _swap(self, inputs: Inputs, at: int) -> Inputs:
         start, stop = _hold(inputs, at)
-        return self._splice(inputs, start, stop, self._other(inputs, at, stop - start))
-
-    def _smooth(self, inputs: Inputs, at: int) -> Inputs:
-        size, edited = self._size(0.5), inputs.copy()
-        start = max(0, at - self._dice.randrange(size))
-        edited[start : start + size] = inputs[at]
-        return edited
+        return _splice(inputs, start, stop, self._other(inputs, at, stop - start))
 
     def _nudge(self, inputs: Inputs, at: int) -> Inputs:
-        controls, edited = self._controls, inputs.copy()
+        draws, controls, edited = self._draws, self._draws.controls, inputs.copy()
         start, stop = _hold(inputs, at) if self._dice.random() < 0.7 else (0, len(inputs))
-        shift = self._rng.standard_normal(controls.width) * (controls.high - controls.low)
-        edited[start:stop] += shift * self._analogue * 0.3 / span(self._dice, 30)
+        shift = draws.rng.standard_normal(controls.width) * (controls.high - controls.low)
+        edited[start:stop] += shift * draws.analogue * 0.3 / span(self._dice, 30)
         edited[:, controls.whole] = edited[:, controls.whole].round()
         return np.clip(edited, controls.low, controls.high, out=edited)
+
+    # Edits all along the sequence. The same fault often recurs, and one fix would not show.
+
+    def _grow_all_holds(self, inputs: Inputs, _: int) -> Inputs:
+        rows, steps = _holds(inputs)
+        return rows.repeat(steps + span(self._dice, 2), axis=0)
+
+    def _grow_long_holds(self, inputs: Inputs, _: int) -> Inputs:
+        rows, steps = _holds(inputs)
+        long = steps >= self._dice.choice((2, 3))
+        return rows.repeat(steps + long * span(self._dice, 2), axis=0)
+
+    def _sharpen(self, inputs: Inputs, _: int) -> Inputs:
+        """Long holds are mostly the plan, and short ones mostly chance."""
+        rows, steps = _holds(inputs)
+        kept = self._draws.rng.random(len(steps)) < 0.5
+        long = steps >= self._dice.choice((2, 3))
+        return rows.repeat(np.where(long, steps + 1, steps * kept), axis=0)
+
+    def _scale(self, inputs: Inputs, _: int) -> Inputs:
+        """Play it all a little slower, or faster."""
+        factor = 1 + self._dice.uniform(0.03, 0.25) * self._dice.choice((1, 1, -1))
+        source = (np.arange(len(inputs)) + self._dice.random()) / factor
+        return inputs.take(source.astype(int), axis=0, mode="clip")
+
+    def _everywhere(self, inputs: Inputs, at: int) -> Inputs:
+        """Lengthen, shorten or replace every hold of one input."""
+        rows, steps = _holds(inputs)
+        same = (rows == inputs[at]).all(axis=1)
+        if change := self._dice.choice((1, 1, 2, -1, 0)):
+            steps = steps + change * same
+        else:
+            rows[same] = self._draws.other(inputs, at)
+        return rows.repeat(steps, axis=0)
+
+    def _edit_loop(self, inputs: Inputs, _: int) -> Inputs:
+        """If the sequence ends in a loop, make the same edit in every round."""
+        start, period = final_loop(inputs)
+        if not period:
+            return inputs
+        edit = self._dice.choice((self._grow, self._delete, self._insert, self._overwrite))
+        loop = edit(inputs[start : start + period], self._dice.randrange(period))
+        return looped(inputs[:start], loop, len(inputs)) if len(loop) else inputs
+
+
+def _splice(inputs: Inputs, start: int, stop: int, rows: Inputs) -> Inputs:
+    return np.concatenate((inputs[:start], rows, inputs[stop:]))
+
+
+def _bounds(inputs: Inputs) -> NDArray[np.intp]:
+    return np.concatenate(([0], np.flatnonzero(changes(inputs)), [len(inputs)]))
+
+
+def _holds(inputs: Inputs) -> tuple[Inputs, NDArray[np.intp]]:
+    """The input of each hold, and its steps."""
+    bounds = _bounds(inputs)
+    return inputs[bounds[:-1]], np.diff(bounds)
 
 
 def _hold(inputs: Inputs, at: int) -> tuple[int, int]:
     """The stretch around `at` in which the input stays the same."""
-    bounds = np.concatenate(([0], np.flatnonzero(changes(inputs)), [len(inputs)]))
+    bounds = _bounds(inputs)
     index = int(bounds.searchsorted(at, side="right"))
     return int(bounds[index - 1]), int(bounds[index])

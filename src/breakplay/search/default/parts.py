@@ -19,8 +19,8 @@ class Parts:
     """First hold each input throughout."""
     racing: bool = True
     """Edit hits until they are reliable. Without it, a hit is only played again."""
-    near_misses: bool = True
-    """Also race the nearest misses, before there is a hit."""
+    bandit: bool = True
+    """Prefer the kinds of edit that have paid in this hunt."""
 
 
 ALL_PARTS = Parts()

@@ -1,7 +1,7 @@
 """Which sequences deserve another run, another edit, or confirmation.
 
-A line is a first hit, or a nearest miss, with the best of its edited descendants. Several are
-kept, because some plans can be made reliable and others cannot.
+A line is a first hit, or a sequence that the user gave, with the best of its edited descendants.
+Several are kept, because some plans can be made reliable and others cannot.
 """
 
 from __future__ import annotations
@@ -47,6 +47,8 @@ class Entrant:
     inputs: Inputs
     line: Line
     prior: float = _LUCKY_RATE
+    edit: int | None = None
+    """The kind of edit that made it."""
     runs: list[Run] = field(default_factory=list)
     """The latest few."""
     worlds: set[int] = field(default_factory=set)
@@ -96,9 +98,6 @@ class Races:
                 self._rank(line, *line.entrants)
                 line.record = line.loss
 
-    def worth_a_line(self, miss: Run) -> bool:
-        return self.loss(miss) + 0.05 < min((line.loss for line in self.lines), default=1.0)
-
     def found(self, inputs: Inputs, run: Run) -> None:
         """Start a line, in place of the least promising if there are too many."""
         if len(self.lines) == _LINES:
@@ -126,9 +125,9 @@ class Races:
             self._again(parent)
         return parent
 
-    def enter(self, parent: Entrant, inputs: Inputs, world: int) -> None:
+    def enter(self, parent: Entrant, inputs: Inputs, world: int, edit: int) -> None:
         prior = 0.9 * parent.share if parent.hits else _LUCKY_RATE
-        self._play(Entrant(inputs, parent.line, prior), world)
+        self._play(Entrant(inputs, parent.line, prior, edit), world)
 
     def tell(self, entrant: Entrant, run: Run) -> Inputs | None:
         """Take an entrant's run. Returns its inputs if they are ready for confirmation."""

@@ -12,9 +12,10 @@ import numpy as np
 
 from breakplay.game import Inputs
 from breakplay.search.default.archive import Archive, Visit
-from breakplay.search.default.edits import Editor
+from breakplay.search.default.courses import repeated, span, tighten
+from breakplay.search.default.draws import Draws
+from breakplay.search.default.mending import Mender
 from breakplay.search.default.parts import ALL_PARTS, Parts
-from breakplay.search.default.proposals import Proposer
 from breakplay.search.default.racing import Entrant, Races
 from breakplay.search.default.run import Run
 from breakplay.search.protocol import Problem, Result, Trial
@@ -41,16 +42,16 @@ class DefaultSearch:
         self._problem, self._parts, length = problem, parts, problem.steps
         rng, dice = np.random.default_rng(problem.seed), random.Random(problem.seed)
         self._dice = dice
-        self._editor = Editor(problem.controls, length, rng, dice)
-        self._proposer = Proposer(self._editor, length, dice, parts)
+        self._draws = Draws(problem.controls, length, rng, dice)
+        self._mender = Mender(self._draws, parts)
         self._archive = Archive(length, rng, parts.frontier)
         self._races = Races(length, problem.rate, dice)
-        self._first = deque(self._editor.fill(start) for start in problem.starts)
-        self._first += self._editor.openings() if parts.openings else []
+        self._first = deque(self._draws.fill(start) for start in problem.starts)
+        self._first += self._draws.openings() if parts.openings else []
         self._ids, self._new_worlds = counter(), counter(1000)
         self._asked: dict[int, _Request] = {}
         self._told = 0
-        self._restores = self._has_hit = False
+        self._restores, self._has_hit = problem.restores, False
         self._credit = 0.0
         """Steps that racing may spend before exploring has its turn."""
 
@@ -65,7 +66,6 @@ class DefaultSearch:
     def tell(self, result: Result) -> Inputs | None:
         request, races = self._asked.pop(result.id), self._races
         self._told += 1
-        self._restores |= result.skipped > 0
         self._has_hit |= result.hit
         distance = result.near if self._problem.has_near else result.gap
         distance = np.where(np.abs(distance) < FAR, distance, np.inf)
@@ -75,11 +75,12 @@ class DefaultSearch:
             self._archive.add(run, result.values, request.parent, request.origin)
         races.note(run)
         self._charge(result.steps - result.skipped + 1, raced=request.entrant is not None)
-        if request.entrant:
-            return races.tell(request.entrant, run)
-        given = result.id < len(self._problem.starts)
-        if run.hit or given or (self._parts.near_misses and races.worth_a_line(run)):
-            races.found(self._editor.fill(request.inputs), run)
+        if entrant := request.entrant:
+            if entrant.edit is not None:
+                self._mender.bandit.played(entrant.edit, entrant.count + 1, entrant.hits + run.hit)
+            return races.tell(entrant, run)
+        if run.hit or result.id < len(self._problem.starts):
+            races.found(self._draws.fill(request.inputs), run)
         return None
 
     def judged(self, inputs: Inputs, confirmed: bool, results: list[Result]) -> None:
@@ -105,8 +106,7 @@ class DefaultSearch:
             and self._parts.racing
             and (parent := races.parent())
         ):
-            inputs, run = self._proposer.edit(parent)
-            races.enter(parent, inputs, run.world)
+            races.enter(parent, *self._mender.child(parent))
         if not races.due:
             return None
         entrant, world = races.due.popleft()
@@ -116,16 +116,30 @@ class DefaultSearch:
 
     def _explore(self) -> _Request:
         dice, length = self._dice, self._problem.steps
-        # The first runs share worlds in any case: that is how a restore comes to be seen.
-        shared = self._restores or self._told < 12
-        world = dice.randrange(_SHARED_WORLDS) if shared else next(self._new_worlds)
+        world = dice.randrange(_SHARED_WORLDS) if self._restores else next(self._new_worlds)
         if self._first:
             return _Request(self._first.popleft(), world)
         afresh = not self._parts.archive or dice.random() < 0.1 + 3 / (self._told + 1)
         if afresh or (visit := self._archive.choose()) is None:
             nothing = np.empty((0, self._problem.controls.width))
-            return _Request(self._editor.extend(nothing, length), world)
+            return _Request(self._draws.extend(nothing, length), world)
         if dice.random() < 0.8:
             world = visit.run.world
-        inputs, by_known_way = self._proposer.explore(visit, self._restores)
+        inputs, by_known_way = self._go_on(visit)
         return _Request(inputs, world, None, visit.run, visit if by_known_way else None)
+
+    def _go_on(self, visit: Visit) -> tuple[Inputs, bool]:
+        """Inputs that go on from a cell, and whether they reach it by the known way."""
+        dice, parts, length = self._dice, self._parts, self._problem.steps
+        run, at = visit.run, visit.steps
+        if parts.tighten and dice.random() < 0.5:
+            run = tighten(run, at, visit.view, dice) or run
+            at = min(at, run.steps)
+        if parts.repeat and dice.random() < 0.3:
+            return repeated(run, at, length, dice), run is visit.run
+        if dice.random() < 0.3:  # The cell may be a dead end that an earlier turn avoids.
+            at -= span(dice, min(at, length / 8))
+        # A prefix that must be paid for is worth a longer try.
+        reach = max(4, int(0.3 * length if self._restores else max(at, 0.5 * length)))
+        inputs = self._draws.extend(run.inputs[:at], min(reach, length - at))
+        return inputs, run is visit.run and at == visit.steps
