@@ -42,7 +42,7 @@ class Setup:
             "map_name": self.level.name,
             "map": self.level.text,
             "kills": self.kills,
-            "seconds": self.seconds,
+            "seconds": float(self.seconds),
             "radius": rules.RADIUS,
             "hit_radius": rules.HIT_RADIUS,
             "speed": rules.FORWARD * rules.RATE,

@@ -1,0 +1,72 @@
+"""What the pages are sent."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import Any
+
+from breakplay.games.tanks import rules
+from breakplay.games.tanks.battle import Battle
+from breakplay.games.tanks.events import Event, Kind
+from breakplay.games.tanks.settings import Setup
+
+Message = dict[str, Any]
+
+SHOWN = (Kind.JOIN, Kind.LEAVE, Kind.SCORE, Kind.SPAWN, Kind.SHOT, Kind.IMPACT)
+
+
+def hello(setup: Setup) -> Message:
+    return {
+        "type": "hello",
+        "rate": rules.RATE,
+        "kills": setup.kills,
+        "map": setup.level.text.splitlines(),
+    }
+
+
+def news(battle: Battle, event: Event) -> Message:
+    # A score is shown where the victim was.
+    at = battle.tanks[event.other] if event.kind is Kind.SCORE else event
+    return {
+        "kind": event.kind,
+        "player": event.player,
+        "other": event.other,
+        "x": round(at.x, 3),
+        "y": round(at.y, 3),
+        "angle": event.angle,
+    }
+
+
+def chat(name: str, text: str) -> Message:
+    """People also chat between matches, when there is no battle to tell of it."""
+    return {"kind": Kind.CHAT, "player": name, "text": text}
+
+
+def view(battle: Battle, bots: Container[str]) -> Message:
+    tanks = [
+        {
+            "name": tank.name,
+            "bot": tank.name in bots,
+            "x": tank.x,
+            "y": tank.y,
+            "rotation": tank.rotation,
+            "turret": tank.turret,
+            "alive": tank.alive,
+            "reload": tank.reload / rules.RELOAD,
+            "respawn": tank.respawn / rules.RATE,
+            "kills": tank.kills,
+            "deaths": tank.deaths,
+        }
+        for tank in battle.tanks.values()
+    ]
+    shells = []
+    for shell in battle.shells:
+        x, y = shell.flight.at(battle.tick - 1 - shell.fired)
+        shells.append({"id": shell.id, "owner": shell.owner, "x": round(x, 3), "y": round(y, 3)})
+    return {
+        "tick": battle.tick - 1,
+        "left": battle.setup.seconds - battle.tick / rules.RATE,
+        "winner": battle.winner,
+        "tanks": tanks,
+        "shells": shells,
+    }
