@@ -33,13 +33,13 @@ def load_match(path: str | Path, *, columns: str | Path | None = None) -> Match:
     return read_telemetry(folder, name, None if columns is None else Path(columns))
 
 
-def find_matches(paths: Iterable[str | Path] | str | Path) -> list[Path]:
+def find_matches(paths: Iterable[str | Path] | str | Path, *, required: bool = True) -> list[Path]:
     """The matches at or under each path, in order of name, each once. Hidden folders are skipped.
-    A path with no match is an error."""
+    A folder with no match is an error, if one is `required`."""
     found: dict[Path, Path] = {}
     for path in [paths] if isinstance(paths, str | Path) else paths:
         matches = list(_matches_under(_folder(Path(path)), _DEEPEST))
-        if not matches:
+        if required and not matches:
             raise BreakplayError(f"There is no match in {path}. {_WHAT}")
         for match in matches:
             found.setdefault(match.resolve(), match)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import contextlib
 import json
 import operator
-import os
 import struct
-import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from breakplay.errors import BreakplayError, did_you_mean
 from breakplay.matches import layout
 from breakplay.matches.header import parse_header
+from breakplay.matches.logfiles import LogFiles
 
 _pack = layout.FRAME.pack
 
@@ -32,7 +31,6 @@ class _Player:
     last: bytes = b""
     unwritten: bytearray = field(default_factory=bytearray)
     written: int = 0
-    crc: int = 0
 
 
 class Recorder:
@@ -76,15 +74,9 @@ class Recorder:
             ) from None
         parse_header(text, "Recorder")
         self._flush_ticks = max(1, int(rate / 2))
-        with self._writing():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            if (self.folder / layout.GAME_LOG).exists():
-                raise BreakplayError(f"{self.folder} already holds a match. Name a new folder.")
-            (self.folder / layout.HEADER).write_bytes(text)
-            self._files: dict[str, BinaryIO] = {}
-            self._files[layout.GAME_LOG] = (self.folder / layout.GAME_LOG).open("xb")
+        self._files = LogFiles(self.folder, text)
         self._log("Host", **first)
-        self.flush()
+        self._flush()
 
     def __enter__(self) -> Self:
         return self
@@ -117,9 +109,6 @@ class Recorder:
         player = self._present.pop(name)
         if player.logged:
             self._log("PlayerLeave", name=name)
-        self.flush([player])
-        if file := self._files.pop(player.log, None):
-            file.close()
 
     def frame(
         self, name: str, x: float, y: float, rotation: float, turret: float, keys: int = 0
@@ -153,7 +142,7 @@ class Recorder:
                 self._put_off_join(name, player)
         self.ticks += 1
         if self.ticks % self._flush_ticks == 0:
-            self.flush()
+            self._flush()
 
     def spawn(self, name: str) -> None:
         """The player is alive, at the place of this tick's frame."""
@@ -177,45 +166,32 @@ class Recorder:
     def won(self, name: str) -> None:
         self._log("Won", name=self._known(name))
 
-    def flush(self, also: Iterable[_Player] = ()) -> None:
-        """Hand everything so far to the system, where it outlives this process."""
-        self._check_open()
-        # A PlayerJoin of this tick may yet be put off, so only ended ticks go out.
-        ready = len(self._entries)
-        while ready and self._entries[ready - 1][0] == self.ticks:
-            if self._entries[ready - 1][1] in ("Host", "End"):
-                break
-            ready -= 1
-        lines = [layout.entry_line(t / self.rate, e, v) for t, e, v in self._entries[:ready]]
-        del self._entries[:ready]
-        with self._writing():
-            # Entries first: a reader then knows all that happened in the frames that it finds.
-            self._write(layout.GAME_LOG, "".join(lines).encode())
-            for player in (*self._present.values(), *also):
-                self._write(player.log, player.unwritten)
-                player.crc = zlib.crc32(player.unwritten, player.crc)
-                player.written += len(player.unwritten)
-                player.unwritten.clear()
-
     def close(self, *, complete: bool = True) -> None:
         """End the match. A second call does nothing."""
-        if not self._files:
+        if not self._files.is_open:
             return
         try:
-            if any(player.frame for player in self._present.values()):
+            if complete and any(player.frame for player in self._present.values()):
                 self.tick()
-            self.flush()
+            self._flush()
             if complete:
-                sums = {player.log: player.crc for player in self._everyone.values()}
-                self._log("End", crc32=sums)
-                self.flush()
-            with self._writing():
-                for file in self._files.values():
-                    os.fsync(file.fileno())
+                self._log("End", crc32=self._files.sums)
+                self._flush()
         finally:
-            while self._files:
-                with contextlib.suppress(OSError):  # The write before has reported it.
-                    self._files.popitem()[1].close()
+            self._files.close()
+
+    def _flush(self) -> None:
+        self._check_open()
+        entries, self._entries = self._entries, []
+        lines = (
+            layout.entry_line(tick / self.rate, name, values) for tick, name, values in entries
+        )
+        # Entries first: a reader then knows all that happened in the frames that it finds.
+        self._files.append(layout.GAME_LOG, "".join(lines).encode())
+        for name, player in self._everyone.items():
+            frames, player.unwritten = player.unwritten, bytearray()
+            player.written += len(frames)
+            self._files.append(player.log, frames, last=name not in self._present)
 
     def _log(self, entry: str, /, **values: Any) -> None:
         self._check_open()
@@ -237,16 +213,8 @@ class Recorder:
                 break
         player.logged = False
 
-    def _write(self, name: str, data: bytes | bytearray) -> None:
-        if data:
-            if name not in self._files:
-                fresh = not any(p.log == name and p.written for p in self._everyone.values())
-                self._files[name] = (self.folder / name).open("wb" if fresh else "ab")
-            self._files[name].write(data)
-            self._files[name].flush()
-
     def _check_open(self) -> None:
-        if not self._files:
+        if not self._files.is_open:
             raise BreakplayError(f"The recording in {self.folder} is closed.")
 
     def _known(self, name: str) -> str:
@@ -258,13 +226,6 @@ class Recorder:
     def _absent(self, name: str) -> BreakplayError:
         hint = did_you_mean(str(name), self._present)
         return BreakplayError(f'"{name}" is not in the match: call join first.{hint}')
-
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise BreakplayError(f"Cannot record in {self.folder}: {error.strerror}.") from None
 
 
 def _shell(number: int, x: float, y: float) -> dict[str, Any]:

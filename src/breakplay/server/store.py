@@ -1,0 +1,79 @@
+"""The collector's folder: a folder for each match, named by its id."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import threading
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from breakplay.errors import BreakplayError
+from breakplay.matches.recording import read_recording
+from breakplay.matches.summary import Summary, summarise
+from breakplay.server import parcel
+
+RECEIPT = "receipt.json"
+_SUMMARY = TypeAdapter(Summary)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = threading.Lock()
+        try:
+            with parcel.staging(folder):  # Better to learn now that it cannot be written.
+                pass
+        except OSError as error:
+            raise BreakplayError(f"Cannot keep matches in {folder}: {error.strerror}.") from None
+        for left_by_a_crash in folder.glob(f"{parcel.STAGING}*"):
+            shutil.rmtree(left_by_a_crash, ignore_errors=True)
+
+    def holds(self, id: str) -> bool:
+        """Whether it is here, and still as it came."""
+        return bool(parcel.ID.fullmatch(id)) and parcel.id_of(self.folder / id) == id
+
+    def summaries(self) -> list[Summary]:
+        """In order of arrival."""
+        found = [self._summary(f) for f in self.folder.iterdir() if parcel.ID.fullmatch(f.name)]
+        return sorted(found, key=lambda one: (one.received or "", one.name, one.id))
+
+    def take(self, staged: Path, manifest: parcel.Manifest) -> tuple[Summary, bool]:
+        """Keep an unpacked match, if it opens. Also says whether it is new."""
+        folder = self.folder / manifest.id
+        # One at a time, which also bounds the memory that opening takes.
+        with self._lock:
+            if self.holds(manifest.id):
+                return self._summary(folder), False
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            summary = replace(_open(staged, manifest.name), id=manifest.id, received=now)
+            receipt = json.dumps({"version": 1, **asdict(summary)})
+            (staged / RECEIPT).write_text(receipt + "\n", encoding="utf-8")
+            if folder.exists():
+                folder.rename(self.folder / staged.name.replace(parcel.STAGING, ".damaged-"))
+            parcel.publish(staged, folder)
+        return summary, True
+
+    def _summary(self, folder: Path) -> Summary:
+        try:
+            summary = _SUMMARY.validate_json((folder / RECEIPT).read_bytes())
+        except (OSError, ValidationError):
+            try:
+                summary = _open(folder, folder.name)
+            except BreakplayError as error:
+                summary = Summary(folder.name, error=str(error))
+        return replace(summary, id=folder.name)
+
+
+def _open(folder: Path, name: str) -> Summary:
+    """Its messages go to clients, who have no use for this machine's paths."""
+    here = f"{folder}{os.sep}"
+    try:
+        summary = summarise(read_recording(folder, name))
+    except BreakplayError as error:
+        raise BreakplayError(f"The match does not open: {str(error).replace(here, '')}") from None
+    return replace(summary, warnings=tuple(text.replace(here, "") for text in summary.warnings))
