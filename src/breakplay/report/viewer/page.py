@@ -18,7 +18,7 @@ from breakplay.report.viewer.packing import pack
 LARGEST_PAGE = 200_000_000
 """Bytes of matches in one file. A browser reads all of it before it shows anything."""
 
-_SCRIPTS = "text unpack replay heat stage timeline panels playback menu app"
+_SCRIPTS = "text unpack replay heat figures stage timeline panels playback menu app"
 
 
 def write_viewer(

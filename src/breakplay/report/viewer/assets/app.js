@@ -21,10 +21,9 @@ function showHeading(match, clip, problem) {
   const name = (clip ?? match)?.name ?? "Matches";
   document.title = `${name} · breakplay`;
   setText(find("title"), name);
-  const details = match ? `${clip ? `${match.name} · ` : ""}${facts(match)}` : "";
+  const details = [clip?.match, match?.game, facts(match ?? {})].filter(Boolean).join(" · ");
   find("facts").replaceChildren(element("span", "quiet", details), ...marks(match ?? {}));
-  const warnings = problem ? [problem] : (match?.warnings ?? []);
-  const lines = warnings.length || match?.complete !== false ? warnings : ["The recording stops before the match's end."];
+  const lines = problem ? [problem] : match.warnings;
   find("notice").replaceChildren(...lines.map((line) => element("p", "", line)));
   find("notice").hidden = lines.length === 0;
   find("notice").classList.toggle("bad", Boolean(problem));
@@ -100,10 +99,33 @@ window.breakplay = Object.freeze({
     playback.seek(time);
   },
   at(time = opened().time) {
-    const players = opened().replay.at(time).map(({ player, team, pose, kills, deaths }) => {
-      const { x = null, y = null, z = null, facing = null, heading = null, keys = null, alive = false } = pose ?? {};
-      return { name: player.name, team, present: pose !== null, alive, x, y, z, facing, heading, keys, kills, deaths };
-    });
+    const players = opened()
+      .replay.at(time)
+      .map(({ player, team, pose, kills, deaths }) => {
+        const {
+          x = null,
+          y = null,
+          z = null,
+          facing = null,
+          heading = null,
+          keys = null,
+          alive = false,
+        } = pose ?? {};
+        return {
+          name: player.name,
+          team,
+          present: pose !== null,
+          alive,
+          x,
+          y,
+          z,
+          facing,
+          heading,
+          keys,
+          kills,
+          deaths,
+        };
+      });
     return { time, players };
   },
 });

@@ -3,8 +3,16 @@
 const HEAT_CELLS = 240;
 const HEAT_SPREAD = 4.5;
 const HEAT_COLOURS = {
-  kills: [[20, 140, 90], [90, 220, 110], [245, 255, 170]],
-  deaths: [[170, 30, 90], [255, 90, 50], [255, 240, 170]],
+  kills: [
+    [20, 140, 90],
+    [90, 220, 110],
+    [245, 255, 170],
+  ],
+  deaths: [
+    [170, 30, 90],
+    [255, 90, 50],
+    [255, 240, 170],
+  ],
 };
 
 function heatPlaces(replay, kind, player) {

@@ -10,9 +10,9 @@ async function ask(what, name) {
   return answer;
 }
 
-function facts({ game, players, seconds, kills }) {
+function facts({ players, seconds, kills }) {
   if (!players) return "";
-  return [game, counted(players.length, "player"), clock(seconds), counted(kills, "kill")].filter(Boolean).join(" · ");
+  return [counted(players.length, "player"), clock(seconds), counted(kills, "kill")].join(" · ");
 }
 
 class Menu {
@@ -25,7 +25,8 @@ class Menu {
     this.#list("matches", matches, ({ name }) => link({ match: name }));
     this.#list("clips", clips, (clip, index) => link({ clip: index + 1 }));
     for (const match of matches) this.#fill(match, facts(match), marks(match));
-    for (const clip of clips) this.#fill(clip, `${clip.match} · ${clock(clip.start)} to ${clock(clip.end)}`, []);
+    for (const clip of clips)
+      this.#fill(clip, `${clip.match} · ${clock(clip.start)} to ${clock(clip.end)}`, []);
     if (served) this.#describeWhenSeen();
   }
 
@@ -84,7 +85,15 @@ class Menu {
     const row = this.rows.get(current);
     const list = row?.closest("ul");
     if (!row) return;
-    list.scrollTop = clamp(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight, row.offsetTop);
-    list.scrollLeft = clamp(list.scrollLeft, row.offsetLeft + row.offsetWidth - list.clientWidth, row.offsetLeft);
+    list.scrollTop = clamp(
+      list.scrollTop,
+      row.offsetTop + row.offsetHeight - list.clientHeight,
+      row.offsetTop,
+    );
+    list.scrollLeft = clamp(
+      list.scrollLeft,
+      row.offsetLeft + row.offsetWidth - list.clientWidth,
+      row.offsetLeft,
+    );
   }
 }

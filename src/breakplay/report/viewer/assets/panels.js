@@ -1,6 +1,12 @@
 // The scoreboard, and the latest events and chat, as they stood at a moment.
 
-const KEY_CAPS = [["left", "←"], ["up", "↑"], ["down", "↓"], ["right", "→"], ["shot", "●"]];
+const KEY_CAPS = [
+  ["left", "←"],
+  ["up", "↑"],
+  ["down", "↓"],
+  ["right", "→"],
+  ["shot", "●"],
+];
 const LOG_LINES = 20;
 
 class Scoreboard {
@@ -9,7 +15,9 @@ class Scoreboard {
     this.rows = new Map(replay.players.map((player) => [player, this.#playerRow(player, choose)]));
     // A team of one would only repeat its player's line.
     const teams = replay.teams.length < replay.players.length ? replay.teams : [];
-    this.teams = new Map(teams.map((team) => [team, this.#row("team", ["Team ", element("bdi", "", team)])]));
+    this.teams = new Map(
+      teams.map((team) => [team, this.#row("team", ["Team ", element("bdi", "", team)])]),
+    );
     find("keys-title").hidden = !replay.hasKeys;
     find("scores").replaceChildren();
   }
@@ -17,15 +25,25 @@ class Scoreboard {
   #row(className, label, caps = []) {
     const [kills, deaths] = [element("td", "kills"), element("td", "deaths")];
     const keys = this.replay.hasKeys ? [element("td", "keys", ...caps)] : [];
-    return { kills, deaths, caps, line: element("tr", className, element("td", "", ...label), ...keys, kills, deaths) };
+    return {
+      kills,
+      deaths,
+      caps,
+      line: element("tr", className, element("td", "", ...label), ...keys, kills, deaths),
+    };
   }
 
   #playerRow(player, choose) {
     const button = element("button", "", nameTag(this.replay, player.name));
     if (player.bot) button.append(element("span", "quiet", "bot"));
     button.onclick = () => choose(player);
-    const caps = KEY_CAPS.map(([key, sign]) => Object.assign(element("kbd", "", sign), { title: key }));
-    return { ...this.#row("", [button], player.tracks.some((track) => track.keys) ? caps : []), button };
+    const caps = KEY_CAPS.map(([key, sign]) =>
+      Object.assign(element("kbd", "", sign), { title: key }),
+    );
+    return {
+      ...this.#row("", [button], player.tracks.some((track) => track.keys) ? caps : []),
+      button,
+    };
   }
 
   show(states, chosen) {
@@ -38,7 +56,10 @@ class Scoreboard {
       row.line.className = !pose ? "away" : pose.alive ? "" : "dead";
       row.button.setAttribute("aria-pressed", player === chosen);
       for (const cap of row.caps) {
-        cap.classList.toggle("held", Boolean((pose?.keys >> this.replay.keys.indexOf(cap.title)) & 1));
+        cap.classList.toggle(
+          "held",
+          Boolean((pose?.keys >> this.replay.keys.indexOf(cap.title)) & 1),
+        );
       }
       const heading = this.teams.get(team);
       if (!groups.has(heading)) groups.set(heading, { heading, kills: 0, deaths: 0, lines: [] });
@@ -48,7 +69,9 @@ class Scoreboard {
       group.lines.push(row.line);
     }
     // Players without a team come first, so that they do not seem to be in the team above.
-    const ranked = [...groups.values()].sort((a, b) => !!a.heading - !!b.heading || b.kills - a.kills);
+    const ranked = [...groups.values()].sort(
+      (a, b) => !!a.heading - !!b.heading || b.kills - a.kills,
+    );
     const lines = ranked.flatMap(({ heading, kills, deaths, lines }) => {
       if (!heading) return lines;
       setText(heading.kills, kills);

@@ -12,7 +12,9 @@ class Playback {
     const [seek, jump] = [(time) => this.seek(time), (event) => this.jump(event)];
     this.stage = new Stage(find("stage"), replay, floor);
     this.timeline = new Timeline(replay, [start, end], { seek, jump });
-    this.scoreboard = new Scoreboard(replay, (player) => this.choose(player === this.chosen ? null : player));
+    this.scoreboard = new Scoreboard(replay, (player) =>
+      this.choose(player === this.chosen ? null : player),
+    );
     this.logs = [
       new Log(find("events"), replay, replay.notable, jump),
       new Log(find("chat"), replay, replay.chat, jump),
@@ -20,7 +22,10 @@ class Playback {
     const [left, bottom, right, top] = replay.level.bounds;
     find("stage").style.aspectRatio = clamp((right - left) / (top - bottom), 0.9, 2.2);
     Object.assign(find("slider"), { min: start, max: end });
-    find("who").replaceChildren(new Option("Everyone"), ...replay.players.map(({ name }) => new Option(name)));
+    find("who").replaceChildren(
+      new Option("Everyone"),
+      ...replay.players.map(({ name }) => new Option(name)),
+    );
     this.resize();
   }
 
@@ -69,7 +74,9 @@ class Playback {
     this.pause();
     const name = this.chosen?.name;
     const theirs = (event) => !this.chosen || event.actor === name || event.victim === name;
-    const ahead = this.replay.deaths.filter((event) => theirs(event) && (event.time - this.time) * direction > 0);
+    const ahead = this.replay.deaths.filter(
+      (event) => theirs(event) && (event.time - this.time) * direction > 0,
+    );
     if (ahead.length) this.jump(ahead.at(direction > 0 ? 0 : -1));
   }
 
@@ -90,7 +97,9 @@ class Playback {
     caption.className = kind;
     caption.replaceChildren(
       counted(places.length, kind.slice(0, -1)),
-      ...(this.chosen ? [kind === "kills" ? " by " : " of ", nameTag(this.replay, this.chosen.name)] : []),
+      ...(this.chosen
+        ? [kind === "kills" ? " by " : " of ", nameTag(this.replay, this.chosen.name)]
+        : []),
       ` in the whole match, where the ${kind === "kills" ? "killer" : "victim"} stood`,
     );
     this.draw();
@@ -139,39 +148,46 @@ function attachControls(current) {
   on("back", "click", (playback) => playback.stepFrame(-1));
   on("forward", "click", (playback) => playback.stepFrame(1));
   on("slider", "input", (playback) => playback.seek(find("slider").valueAsNumber));
-  on("who", "input", (playback) => playback.choose(playback.replay.players[find("who").selectedIndex - 1]));
+  on("who", "input", (playback) =>
+    playback.choose(playback.replay.players[find("who").selectedIndex - 1]),
+  );
   on("heat", "input", (playback) => playback.showHeat());
   for (const id of ["trail", "follow"]) on(id, "input", (playback) => playback.draw());
 
-  const shortcuts = new Map(Object.entries({
-    " ": (playback) => playback.toggle(),
-    k: (playback) => playback.toggle(),
-    arrowleft: (playback, far) => playback.seek(playback.time - (far ? 30 : 5)),
-    arrowright: (playback, far) => playback.seek(playback.time + (far ? 30 : 5)),
-    ",": (playback) => playback.stepFrame(-1),
-    ".": (playback) => playback.stepFrame(1),
-    p: (playback) => playback.stepDeath(-1),
-    n: (playback) => playback.stepDeath(1),
-    home: (playback) => playback.seek(playback.start),
-    end: (playback) => playback.seek(playback.end),
-    "-": () => shift("speed", -1),
-    "+": () => shift("speed", 1),
-    "=": () => shift("speed", 1),
-    h: () => shift("heat", 1, true),
-    t: () => shift("trail", 1, true),
-    w: () => shift("who", 1, true),
-    f: () => find("follow").click(),
-  }));
+  const shortcuts = new Map(
+    Object.entries({
+      " ": (playback) => playback.toggle(),
+      k: (playback) => playback.toggle(),
+      arrowleft: (playback, far) => playback.seek(playback.time - (far ? 30 : 5)),
+      arrowright: (playback, far) => playback.seek(playback.time + (far ? 30 : 5)),
+      ",": (playback) => playback.stepFrame(-1),
+      ".": (playback) => playback.stepFrame(1),
+      p: (playback) => playback.stepDeath(-1),
+      n: (playback) => playback.stepDeath(1),
+      home: (playback) => playback.seek(playback.start),
+      end: (playback) => playback.seek(playback.end),
+      "-": () => shift("speed", -1),
+      "+": () => shift("speed", 1),
+      "=": () => shift("speed", 1),
+      h: () => shift("heat", 1, true),
+      t: () => shift("trail", 1, true),
+      w: () => shift("who", 1, true),
+      f: () => find("follow").click(),
+    }),
+  );
   addEventListener("keydown", (event) => {
     const act = shortcuts.get(event.key.toLowerCase());
     if (!act || !current() || event.ctrlKey || event.metaKey || event.altKey) return;
     // Space still works the control that someone has tabbed to.
-    if (event.key === " " && event.target.matches("button, select, summary, [type=checkbox]")) return;
+    if (event.key === " " && event.target.matches("button, [type=checkbox]")) return;
     event.preventDefault();
     act(current(), event.shiftKey);
   });
   // A control that was clicked gives the focus back, so that Space goes on meaning pause.
-  addEventListener("click", (event) => event.detail && event.target.closest("button, [type=checkbox]")?.blur());
+  addEventListener(
+    "click",
+    (event) => event.detail && event.target.closest("button, [type=checkbox]")?.blur(),
+  );
 
   const redraw = () => current()?.resize();
   new ResizeObserver(redraw).observe(find("stage"));

@@ -1,11 +1,13 @@
 // What holds at any moment of a match. Nothing here is played forward from the start: each answer
 // is a binary search, so a seek costs the same however long the match is.
 
-const COLOURS = ["#ff8160", "#5eb8ff", "#ffd04d", "#62d99a", "#c49bff", "#ff8fc7", "#52dde0", "#c3e35c"];
+// The first five are the arena's.
+const COLOURS = "#4cc2ff #ff7a59 #7ddc6b #ffd24a #d38bff #ff8fc7 #52e0d0 #e8e8e8".split(" ");
 const TEAM_COLOURS = [
   ["#ff8160", "#ffc14d", "#ff8fb4", "#e8b595"],
   ["#5eb8ff", "#62e3d3", "#a9a2ff", "#c2e2ff"],
 ];
+const TEAMLESS = "#8fe36b";
 const NOBODY = "#9ba2b0";
 const UNLISTED = new Set(["shot", "spawn", "jump_cut", "chat"]);
 
@@ -33,7 +35,11 @@ function poseOn(track, time) {
     mix(track.position[3 * row + axis], track.position[3 * next + axis], part),
   );
   return {
-    x, y, z, track, row,
+    x,
+    y,
+    z,
+    track,
+    row,
     facing: turn(track.facing[row], track.facing[next], part),
     heading: track.heading && turn(track.heading[row], track.heading[next], part),
     alive: track.alive[row] === 1,
@@ -115,7 +121,7 @@ class Replay {
     this.players.forEach((player, index) => {
       const side = this.teams.length === 2 ? this.teams.indexOf(player.team) : -1;
       if (side >= 0) player.colour = TEAM_COLOURS[side][given[side]++ % TEAM_COLOURS[side].length];
-      else if (this.teams.length === 2) player.colour = "#8fe36b";
+      else if (this.teams.length === 2) player.colour = TEAMLESS;
       else if (this.teams.length > 2 && player.team !== null) {
         player.colour = COLOURS[this.teams.indexOf(player.team) % COLOURS.length];
       } else player.colour = COLOURS[index % COLOURS.length];

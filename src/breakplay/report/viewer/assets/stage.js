@@ -26,17 +26,24 @@ class Stage {
     this.#shots(time);
     for (const state of present) this.#body(state, state.player === chosen);
     this.#deaths(time);
-    for (const state of present) this.#label(state, width);
+    this.labels = [];
+    for (const state of present.reverse()) this.#label(state, width);
     pen.globalAlpha = 1;
     if (level.heights) this.#gauge(present, width, height);
   }
 
   #aim(width, height, followed) {
     const [left, bottom, right, top] = this.replay.level.bounds;
-    const fit = Math.min((width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (top - bottom));
+    const fit = Math.min(
+      (width - 2 * MARGIN) / (right - left),
+      (height - 2 * MARGIN) / (top - bottom),
+    );
     const scale = Math.max(fit, 0) * (followed ? FOLLOW_ZOOM : 1);
     const [x, y] = followed ? [followed.x, followed.y] : [(left + right) / 2, (bottom + top) / 2];
-    this.spot = (place) => [width / 2 + (place[0] - x) * scale, height / 2 - (place[1] - y) * scale];
+    this.spot = (place) => [
+      width / 2 + (place[0] - x) * scale,
+      height / 2 - (place[1] - y) * scale,
+    ];
     const radius = this.replay.radius ?? Math.max(right - left, top - bottom) / 90;
     this.radius = clamp(radius * scale, 4.5, 60);
   }
@@ -47,32 +54,18 @@ class Stage {
   }
 
   #level(heat) {
-    const { pen, replay: { level, paint } } = this;
+    const {
+      pen,
+      replay: { level, paint },
+    } = this;
+    pen.globalAlpha = heat ? 0.5 : 1;
     if (this.floor) pen.drawImage(this.floor, ...this.#box(level.bounds));
+    pen.globalAlpha = 1;
     if (heat) pen.drawImage(heat, ...this.#box(level.bounds));
     pen.fillStyle = paint.wall;
     pen.beginPath();
     for (const wall of level.walls) pen.rect(...this.#box(wall));
     pen.fill();
-  }
-
-  #ink(colour, alpha, width = 1.5) {
-    const pen = this.pen;
-    pen.fillStyle = pen.strokeStyle = colour;
-    pen.globalAlpha = clamp(alpha, 0, 1);
-    pen.lineWidth = width;
-    pen.beginPath();
-  }
-
-  #line(from, to) {
-    this.pen.moveTo(...from);
-    this.pen.lineTo(...to);
-    this.pen.stroke();
-  }
-
-  #ring(centre, radius) {
-    this.pen.arc(...centre, radius, 0, 2 * Math.PI);
-    this.pen.stroke();
   }
 
   // Newest first, in bands that fade with age. A cut or a death breaks the line.
@@ -82,7 +75,7 @@ class Stage {
     const bands = 8;
     let [row, head] = [pose.row, this.spot([pose.x, pose.y])];
     for (let band = 0; band < bands; band++) {
-      this.#ink(player.colour, 0.7 * (1 - band / bands) * this.strength(player.name), 2);
+      ink(this.pen, player.colour, 0.7 * (1 - band / bands) * this.strength(player.name), 2);
       pen.lineCap = "butt";
       pen.moveTo(...head);
       for (; row >= 0 && track.time[row] >= time - (seconds * (band + 1)) / bands; row--) {
@@ -104,71 +97,33 @@ class Stage {
         const part = clamp((moment - shell.time) / (shell.end - shell.time || 1), 0, 1);
         return this.spot(shell.origin.map((from, axis) => mix(from, shell.impact[axis], part)));
       };
-      this.#ink(replay.colourOf(shell.owner), 1 - Math.max(0, age), age < 0 ? radius / 3 : 1.5);
-      if (age < 0) this.#line(at(time - 0.04), at(time));
-      else this.#ring(this.spot(shell.impact), radius * (0.2 + 0.5 * age));
+      ink(this.pen, replay.colourOf(shell.owner), 1 - Math.max(0, age), age < 0 ? radius / 3 : 1.5);
+      if (age < 0) line(this.pen, at(time - 0.04), at(time));
+      else ring(this.pen, this.spot(shell.impact), radius * (0.2 + 0.5 * age));
     }
     // Where no shells were recorded, a flash shows the direction of a shot but not its reach.
     for (const shot of between(replay.shots, time - SECONDS.flash, time)) {
       const pose = replay.byName.get(shot.actor)?.poseAt(shot.time);
       if (!pose) continue;
-      const [[x, y], angle] = [this.spot([pose.x, pose.y]), (-pose.facing * Math.PI) / 180];
+      const [[x, y], angle] = [this.spot([pose.x, pose.y]), radians(pose.facing)];
       const ahead = (reach) => [x + reach * Math.cos(angle), y + reach * Math.sin(angle)];
-      this.#ink("#fff", 1 - (time - shot.time) / SECONDS.flash);
-      this.#line(ahead(1.5 * radius), ahead(6 * radius));
+      ink(this.pen, "#fff", 1 - (time - shot.time) / SECONDS.flash);
+      line(this.pen, ahead(1.5 * radius), ahead(6 * radius));
     }
   }
 
   #body({ player, pose }, chosen) {
     const pen = this.pen;
     const radius = this.radius * (0.85 + 0.35 * this.#heightOf(pose));
-    const { ground } = this.replay.paint;
-    const alpha = this.strength(player.name);
-    const face = (degrees) => pen.rotate((-degrees * Math.PI) / 180);
     pen.save();
     pen.translate(...this.spot([pose.x, pose.y]));
     if (chosen) {
-      this.#ink("#fff", 0.9);
-      this.#ring([0, 0], 1.45 * radius + 3);
+      ink(this.pen, "#fff", 0.9);
+      ring(this.pen, [0, 0], 1.45 * radius + 3);
     }
     pen.scale(radius, radius);
-    if (!pose.alive) {
-      this.#ink(player.colour, 0.6 * alpha, 0.28);
-      this.#line([-0.6, -0.6], [0.6, 0.6]);
-      this.#line([-0.6, 0.6], [0.6, -0.6]);
-    } else if (pose.heading === null) {
-      face(pose.facing);
-      this.#ink(player.colour, 0.22 * alpha);
-      pen.moveTo(0, 0);
-      pen.arc(0, 0, 4, -0.4, 0.4);
-      pen.fill();
-      this.#ink(player.colour, alpha, 0.25);
-      pen.strokeStyle = ground;
-      pen.arc(0, 0, 1, 0.9, -0.9);
-      pen.lineTo(1.65, 0);
-      pen.closePath();
-      pen.stroke();
-      pen.fill();
-    } else {
-      face(pose.heading);
-      this.#ink(player.colour, 0.55 * alpha);
-      for (const side of [-0.9, 0.55]) pen.roundRect(-1, side, 2, 0.35, 0.12);
-      pen.fill();
-      this.#ink(player.colour, alpha);
-      for (const corner of [[-0.85, -0.58], [0.7, -0.58], [1, 0], [0.7, 0.58], [-0.85, 0.58]]) {
-        pen.lineTo(...corner);
-      }
-      pen.fill();
-      face(pose.facing - pose.heading);
-      this.#ink("#f4f5f7", alpha, 0.2);
-      pen.strokeStyle = ground;
-      pen.arc(0, 0, 0.42, 0.3, -0.3);
-      pen.lineTo(1.55, -0.12);
-      pen.lineTo(1.55, 0.12);
-      pen.closePath();
-      pen.stroke();
-      pen.fill();
-    }
+    const figure = !pose.alive ? drawWreck : pose.heading === null ? drawWalker : drawTank;
+    figure(pen, pose, player.colour, this.strength(player.name), this.replay.paint.ground);
     pen.restore();
   }
 
@@ -176,12 +131,12 @@ class Stage {
     for (const event of between(this.replay.deaths, time - SECONDS.kill, time)) {
       if (!event.victimAt) continue;
       const age = (time - event.time) / SECONDS.kill;
-      this.#ink(this.replay.colourOf(event.victim), 1 - age, 2);
-      this.#ring(this.spot(event.victimAt), this.radius * (1.4 + 2 * age));
+      ink(this.pen, this.replay.colourOf(event.victim), 1 - age, 2);
+      ring(this.pen, this.spot(event.victimAt), this.radius * (1.4 + 2 * age));
       if (!event.actorAt) continue;
-      this.#ink(this.replay.colourOf(event.actor), 1 - age);
+      ink(this.pen, this.replay.colourOf(event.actor), 1 - age);
       this.pen.setLineDash([2, 5]);
-      this.#line(this.spot(event.actorAt), this.spot(event.victimAt));
+      line(this.pen, this.spot(event.actorAt), this.spot(event.victimAt));
       this.pen.setLineDash([]);
     }
   }
@@ -192,15 +147,23 @@ class Stage {
     const text = letters.length > 16 ? `${letters.slice(0, 15).join("")}…` : player.name;
     const [x, y] = this.spot([pose.x, pose.y]);
     if (x < 0 || x > width) return;
-    this.#ink(player.colour, this.strength(player.name) * (pose.alive ? 1 : 0.6), 3);
+    ink(this.pen, player.colour, this.strength(player.name) * (pose.alive ? 1 : 0.6), 3);
     pen.font = `600 ${width < 500 ? 10 : 12}px system-ui, sans-serif`;
     pen.textAlign = "center";
     pen.strokeStyle = this.replay.paint.ground;
     const half = Math.min(pen.measureText(text).width, 140) / 2;
     const lift = 1.5 * this.radius + 6;
-    const place = [clamp(x, half + 2, width - half - 2), y > lift + 12 ? y - lift : y + lift + 8];
-    pen.strokeText(text, ...place, 140);
-    pen.fillText(text, ...place, 140);
+    const centre = clamp(x, half + 2, width - half - 2);
+    const free = (at) =>
+      at > 12 &&
+      this.labels.every(
+        (other) =>
+          Math.abs(other.line - at) > 11 || Math.abs(other.centre - centre) > other.half + half,
+      );
+    const baseline = [y - lift, y + lift + 8, y - lift - 12].find(free) ?? y + lift + 20;
+    this.labels.push({ centre, line: baseline, half });
+    pen.strokeText(text, centre, baseline, 140);
+    pen.fillText(text, centre, baseline, 140);
   }
 
   // From 0 at the lowest floor to 1 at the highest.
@@ -210,10 +173,15 @@ class Stage {
   }
 
   #gauge(present, width, height) {
-    const { pen, replay: { level, paint } } = this;
+    const {
+      pen,
+      replay: { level, paint },
+    } = this;
     const [x, top, bottom] = [width - 24, 0.28 * height, 0.72 * height];
     const ramp = pen.createLinearGradient(0, bottom, 0, top);
-    paint.heights.forEach((colour, stop, all) => ramp.addColorStop(stop / (all.length - 1), colour));
+    paint.heights.forEach((colour, stop, all) =>
+      ramp.addColorStop(stop / (all.length - 1), colour),
+    );
     pen.fillStyle = ramp;
     pen.fillRect(x - 4, top, 8, bottom - top);
     pen.fillStyle = NOBODY;
@@ -224,8 +192,8 @@ class Stage {
     pen.fillText(Number(level.heights[0].toPrecision(3)), x, bottom + 15);
     for (const { player, pose } of present.filter((state) => state.pose.alive)) {
       const y = mix(bottom, top, this.#heightOf(pose));
-      this.#ink(player.colour, 1, 2.5);
-      this.#line([x - 8, y], [x + 8, y]);
+      ink(this.pen, player.colour, 1, 2.5);
+      line(this.pen, [x - 8, y], [x + 8, y]);
     }
   }
 }

@@ -59,7 +59,8 @@ function marks(summary) {
 // Gives a canvas as many pixels as it covers, and a context that draws in CSS pixels.
 function fitted(canvas, width, height) {
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
   const pen = canvas.getContext("2d");
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   return pen;

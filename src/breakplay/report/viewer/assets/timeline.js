@@ -10,14 +10,20 @@ class Timeline {
     const deaths = new Set(replay.deaths);
     const others = [...replay.notable.filter((event) => !deaths.has(event)), ...replay.chat];
     this.lanes = [
-      ...replay.players.map((player) => ({ player, events: inside([...player.deaths, ...player.kills]) })),
+      ...replay.players.map((player) => ({
+        player,
+        events: inside([...player.deaths, ...player.kills]),
+      })),
       { player: null, events: inside(others) },
-    ];
+    ].filter((lane) => lane.player || lane.events.length);
+    find("player").style.setProperty("--lanes", Math.min(this.lanes.length, 10));
     const rows = this.lanes.map((lane) => {
       lane.canvas = element("canvas");
       const track = element("div", "track", lane.canvas);
       this.#listen(track, lane, seek, jump);
-      const label = lane.player ? nameTag(replay, lane.player.name) : element("span", "quiet", "other");
+      const label = lane.player
+        ? nameTag(replay, lane.player.name)
+        : element("span", "quiet", "other");
       return element("div", "lane", label, track);
     });
     find("lanes").replaceChildren(...rows);
@@ -46,7 +52,10 @@ class Timeline {
     track.onpointermove = (pointer) => {
       const { time, event, box } = under(pointer);
       // A hand shakes a little in a click, which should not pull it off its event.
-      if (track.hasPointerCapture(pointer.pointerId) && !(Math.abs(pointer.clientX - this.pressedAt) < 3)) {
+      if (
+        track.hasPointerCapture(pointer.pointerId) &&
+        !(Math.abs(pointer.clientX - this.pressedAt) < 3)
+      ) {
         this.pressedAt = NaN;
         seek(time);
       }
@@ -60,7 +69,7 @@ class Timeline {
   }
 
   draw() {
-    const width = this.lanes[0].canvas.clientWidth;
+    const width = (this.lanes[0]?.canvas ?? find("axis")).clientWidth;
     const across = (time) => ((time - this.start) / this.span) * width;
     const style = getComputedStyle(document.body);
     const [ink, quiet] = ["--ink", "--quiet"].map((name) => style.getPropertyValue(name));
@@ -93,7 +102,11 @@ class Timeline {
     const step = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600].find((each) => each >= least);
     const gap = step ?? Math.ceil(least / 900) * 900;
     const ticks = [];
-    for (let time = Math.ceil(this.start / gap) * gap; time < this.start + this.span - least / 3; time += gap) {
+    for (
+      let time = Math.ceil(this.start / gap) * gap;
+      time < this.start + this.span - least / 3;
+      time += gap
+    ) {
       ticks.push(element("span", "", clock(time)));
       ticks.at(-1).style.left = `${(100 * (time - this.start)) / this.span}%`;
     }

@@ -43,10 +43,20 @@ async function unpack(packed) {
     };
   });
   const events = header.events.map(([time, kind, actor, victim, text, actorAt, victimAt]) => ({
-    time, kind, actor, victim, text, actorAt, victimAt,
+    time,
+    kind,
+    actor,
+    victim,
+    text,
+    actorAt,
+    victimAt,
   }));
   const shells = header.shells.map(([owner, time, end, origin, impact]) => ({
-    owner, time, end, origin, impact,
+    owner,
+    time,
+    end,
+    origin,
+    impact,
   }));
   return { ...header, tracks, events, shells };
 }
