@@ -80,7 +80,7 @@ def test_matches_of_one_name_are_numbered_and_a_repeat_is_listed_once(tmp_path):
     ("clip", "message"),
     [
         (Clip("c", "skirmsh", 0, 1), 'not one of the matches. Did you mean "skirmish"'),
-        (Clip("c", skirmish(), 0, 1), "not one of the matches"),
+        (Clip("c", skirmish("other"), 0, 1), "not one of the matches"),
         (Clip("c", "skirmish", 30, 40), "no part of a match of 20 s"),
         (Clip("c", "skirmish", 0, float("nan")), "no part of a match"),
         (Clip("c", "skirmish", 0, 1, "anne"), 'not in the match. Did you mean "ann"'),

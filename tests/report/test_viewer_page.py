@@ -129,7 +129,7 @@ def test_heat_lies_where_the_killer_or_the_victim_stood(show):
     page = show(Match("m", 9.0, tracks, (kill,), walls=((0, 0, 1, 100), (99, 0, 100, 100))))
 
     def hot():
-        return [colour_at(page, 0.5, y)[0] > 200 for y in (0.26, 0.74)]
+        return [colour_at(page, 0.5, y)[0] > 150 for y in (0.26, 0.74)]
 
     assert hot() == [False, False]
     page.get_by_label("Heat map").select_option("kills")

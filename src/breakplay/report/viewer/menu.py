@@ -91,12 +91,13 @@ def checked_clip(
 ) -> dict[str, Any]:
     """The clip as the page takes it."""
     where = f'The clip "{clip.name}"'
-    name = next((e.name for e in entries.values() if clip.match in (e.source, e.name)), None)
-    if name is None:
-        asked = clip.match if isinstance(clip.match, str) else clip.match.name
+    name = clip.match if isinstance(clip.match, str) else clip.match.name
+    # Two matches can share a name, so the very object counts first.
+    name = next((entry.name for entry in entries.values() if entry.source is clip.match), name)
+    if name not in entries:
         raise BreakplayError(
-            f'{where} is of "{asked}", which is not one of the matches.'
-            + did_you_mean(asked, entries)
+            f'{where} is of "{name}", which is not one of the matches.'
+            + did_you_mean(name, entries)
         )
     summary = summaries[name]
     if "error" in summary:

@@ -51,7 +51,7 @@ function heatPicture([left, bottom, right, top], places, kind) {
     const level = value / hottest;
     const [from, to, part] = level < 0.5 ? [cool, warm, 2 * level] : [warm, hot, 2 * level - 1];
     const colour = from.map((band, which) => mix(band, to[which], part));
-    pixels.data.set([...colour, 225 * Math.min(1, 4 * level)], 4 * index);
+    pixels.data.set([...colour, 190 * Math.min(1, 3 * level)], 4 * index);
   });
   const picture = Object.assign(document.createElement("canvas"), { width, height });
   picture.getContext("2d").putImageData(pixels, 0, 0);

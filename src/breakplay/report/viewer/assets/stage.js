@@ -16,7 +16,8 @@ class Stage {
     pen.lineCap = pen.lineJoin = "round";
     pen.fillStyle = paint.ground;
     pen.fillRect(0, 0, width, height);
-    this.#aim(width - (level.heights ? GAUGE : 0), height, follow && chosen?.poseAt(time));
+    const room = width - (level.heights ? GAUGE : 0);
+    this.#aim(room, height, follow && chosen?.poseAt(time));
     this.#level(heat);
 
     const present = states.filter(({ pose }) => pose);
@@ -27,7 +28,7 @@ class Stage {
     for (const state of present) this.#body(state, state.player === chosen);
     this.#deaths(time);
     this.labels = [];
-    for (const state of present.reverse()) this.#label(state, width);
+    for (const state of present.reverse()) this.#label(state, room);
     pen.globalAlpha = 1;
     if (level.heights) this.#gauge(present, width, height);
   }
@@ -147,7 +148,7 @@ class Stage {
     const text = letters.length > 16 ? `${letters.slice(0, 15).join("")}…` : player.name;
     const [x, y] = this.spot([pose.x, pose.y]);
     if (x < 0 || x > width) return;
-    ink(this.pen, player.colour, this.strength(player.name) * (pose.alive ? 1 : 0.6), 3);
+    ink(this.pen, player.colour, pose.alive ? 1 : 0.7, 3);
     pen.font = `600 ${width < 500 ? 10 : 12}px system-ui, sans-serif`;
     pen.textAlign = "center";
     pen.strokeStyle = this.replay.paint.ground;
@@ -177,7 +178,9 @@ class Stage {
       pen,
       replay: { level, paint },
     } = this;
-    const [x, top, bottom] = [width - 24, 0.28 * height, 0.72 * height];
+    const [x, top, bottom] = [width - GAUGE / 2, 0.28 * height, 0.72 * height];
+    pen.fillStyle = paint.ground;
+    pen.fillRect(width - GAUGE, 0, GAUGE, height);
     const ramp = pen.createLinearGradient(0, bottom, 0, top);
     paint.heights.forEach((colour, stop, all) =>
       ramp.addColorStop(stop / (all.length - 1), colour),
