@@ -4,6 +4,7 @@ const COLOURS = ["#4cc2ff", "#ff7a59", "#7ddc6b", "#ffd24a", "#d38bff"];
 const MOST_LINES = 200;
 const colours = new Map();
 let scoresShown = "";
+let playing = false;
 
 export const byId = (id) => document.getElementById(id);
 export const colourOf = (name) => colours.get(name) ?? "#93a0b0";
@@ -73,9 +74,8 @@ function showNews({ kind, player, other, text }) {
   else if (kind === "leave") notice(named(player), " left");
   else if (kind === "score") {
     const feed = byId("feed");
-    const line = feed.appendChild(element("li", named(player), " destroyed ", named(other)));
-    line.addEventListener("animationend", () => line.remove());
-    if (feed.children.length > 5) feed.firstChild.remove();
+    feed.prepend(element("li", named(player), " destroyed ", named(other)));
+    if (feed.children.length > 4) feed.lastChild.remove();
   }
 }
 
@@ -92,6 +92,8 @@ function showBanner(state, me) {
 export function show(state, me) {
   shareColours(state.tanks);
   showScores(state.tanks, me);
+  if (state.playing && !playing) byId("feed").replaceChildren();
+  playing = state.playing;
   state.news.forEach(showNews);
   showBanner(state, me);
   const left = Math.ceil(state.left);
