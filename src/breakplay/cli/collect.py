@@ -94,7 +94,7 @@ def list_(
 
 @matches.command
 def push(
-    *folders: Path, to: str, secret: str | None = None, retries: int = 10, json: bool = False
+    *folders: Path, collector: str, secret: str | None = None, retries: int = 10, json: bool = False
 ) -> int:
     """Upload recordings to a collector. Those that it has are not sent again.
 
@@ -102,7 +102,7 @@ def push(
     ----------
     folders
         Matches, or folders of them. By default the folder matches.
-    to
+    collector
         The collector's address.
     secret
         The collector's secret. By default BREAKPLAY_SECRET.
@@ -111,7 +111,8 @@ def push(
     json
         Print one JSON object.
     """
-    send = partial(breakplay.push_matches, folders or "matches", to, secret, retries=retries)
+    paths = folders or "matches"
+    send = partial(breakplay.push_matches, paths, collector, secret, retries=retries)
     return _transfer(send, {"new": "sent", "repeat": "already there"}, json)
 
 
@@ -163,13 +164,13 @@ def _transfer(call: Callable[..., list[Transfer]], words: dict[str, str], json: 
         display.say(jsonlib.dumps({"matches": rows, "error": problem}))
     else:
         lines = (
-            f"{one.folder}: {words.get(one.status, one.status)}"
-            + (f". {one.reason}" if one.status == "skipped" else f" ({one.id})" if one.id else "")
+            f"{one.folder}: {words.get(one.status, one.status)}."
+            + (f" {one.reason}" if one.status == "skipped" else "")
             for one in transfers
         )
         display.say("\n".join(lines) or "No matches.")
     if problem:
-        _note(problem)
+        _note(f"{problem}\nNothing is lost. Once that is mended, run the same command again.")
     return 2 if problem else 0
 
 
@@ -187,10 +188,10 @@ def _table(found: list[Summary]) -> str:
 
 
 def _row(summary: Summary) -> tuple[str, str, str, str, str]:
-    match = summary.folder or f"{summary.id}  {summary.name}"
+    match = summary.folder or f"{summary.id}  {summary.received or '':.10}  {summary.name}"
     if summary.error:
         return match, "", "", "does not open", ""
     notes = ["bot-played"] * summary.bot_played + ["incomplete"] * (not summary.complete)
-    minutes, seconds = divmod(summary.seconds, 60)
-    length = f"{minutes:.0f}:{seconds // 1:02.0f}"
+    minutes, seconds = divmod(round(summary.seconds), 60)
+    length = f"{minutes}:{seconds:02}"
     return match, length, str(summary.kills), ", ".join(notes), ", ".join(summary.players)

@@ -12,8 +12,8 @@ from breakplay.errors import BreakplayError
 from breakplay.matches import layout
 from breakplay.matches.header import is_number
 
-_TIME = re.compile(rb"(\d{1,9}(?:\.\d{1,20})?)[ \t]+")
-_LINE = re.compile(_TIME.pattern + rb"([A-Za-z]\w{0,39})(?:[ \t]+(\{.*\}))?\s*")
+_TIME = re.compile(rb"(\d{1,6}(?:\.\d{1,20})?)[ \t]+")
+_LINE = re.compile(_TIME.pattern + rb"([A-Za-z]\w{0,39})[ \t]+(\{.*\})\s*")
 _SHELL: dict[str, type] = {"shell": int, "x": float, "y": float}
 _REQUIRED: dict[str, dict[str, type]] = {
     "Host": {"name": str, "seed": int},
@@ -102,9 +102,11 @@ def _entry(line: bytes, rate: float) -> Entry:
     found = _LINE.fullmatch(line)
     if not found:
         raise ValueError("expected a time, an entry's name and a JSON object")
+    if float(found[1]) > layout.LONGEST_MATCH:
+        raise ValueError("a match lasts at most a week")
     name = found[2].decode()
     try:
-        values = json.loads((found[3] or b"{}").decode())
+        values = json.loads(found[3].decode())
     except (ValueError, RecursionError):
         raise ValueError(f"what follows {name} is not JSON in UTF-8") from None
     required = _REQUIRED.get(name, {})

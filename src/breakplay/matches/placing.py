@@ -45,5 +45,5 @@ def _places(stays: list[Track], events: list[Event]) -> list[Point]:
     # Across a cut there is no path: an arrival is on its far side, and a death on its near side,
     # even if the victim spawns again in the same instant.
     share = np.where(cut[after], arrives | ((share == 1) & ~departs), share)[:, None]
-    places = position[before] * (1 - share) + position[after] * share
+    places = position[before] + (position[after] - position[before]) * share
     return [(x, y, z) for x, y, z in places.tolist()]

@@ -230,7 +230,7 @@ class Recorder:
 
 def _shell(number: int, x: float, y: float) -> dict[str, Any]:
     with contextlib.suppress(TypeError, OverflowError):
-        if isfinite(x + y):
+        if abs(x) + abs(y) < 1e38:
             return {"shell": operator.index(number), "x": float(x), "y": float(y)}
     raise BreakplayError(
         f"A shell needs a whole number and a finite place, not {(number, x, y)!r:.200}."

@@ -28,11 +28,11 @@ def read_recording(folder: Path, name: str) -> Match:
     log = parse_game_log(read_capped(log_file, layout.LARGEST_GAME_LOG), rate, str(log_file))
     frames, flaws = _player_logs(folder, log)
     ticks, damage = _sound_ticks(folder, log, frames, flaws)
-    if not ticks and damage:
-        raise BreakplayError(damage[0])
     warnings = [log.problem] if log.problem else []
-    warnings += damage or list(_wrong_sums(folder, log, frames, flaws))
+    warnings += damage or _wrong_sums(folder, log, frames)
     if damage or (log.problem and log.sound_until is not None):
+        if not ticks:
+            raise BreakplayError(f"{(damage or warnings)[0]} Nothing before that can be replayed.")
         warnings.append(f"The match is read up to {ticks / rate:.2f} s.")
     entries = [entry for entry in log.entries if entry.tick <= ticks]
     lives = _lives(entries)
@@ -97,9 +97,7 @@ def _sound_ticks(
     return sound, [message for _, message in sorted(damage.values())]
 
 
-def _wrong_sums(
-    folder: Path, log: GameLog, frames: dict[str, NDArray[Any]], flaws: dict[str, str]
-) -> Iterator[str]:
+def _wrong_sums(folder: Path, log: GameLog, frames: dict[str, NDArray[Any]]) -> Iterator[str]:
     last = log.entries[-1]
     sums = last.values.get("crc32", {}) if last.name == "End" else {}
     for name, rows in frames.items():

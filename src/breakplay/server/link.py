@@ -12,16 +12,12 @@ from typing import TypeVar
 import httpx
 
 from breakplay.errors import BreakplayError
-from breakplay.server.parcel import Garbled
+from breakplay.server.parcel import Garbled, Refused
 from breakplay.server.secret import VARIABLE, authorization
 
 T = TypeVar("T")
 _LONGEST_PAUSE = 3.0
 _PASSING = (408, 422, 429)
-
-
-class Refused(BreakplayError):
-    """The collector will not take or give this match. Others may do."""
 
 
 class _Passing(Exception):
@@ -75,7 +71,7 @@ class Link:
                     f"Check {VARIABLE} or --secret."
                 )
             if not response.is_success and method != "HEAD":
-                answer = read_json(response, 1 << 16)
+                answer = self.read_json(response, 1 << 16)
                 cause = answer.get("error") if isinstance(answer, dict) else None
                 if status in _PASSING or response.is_server_error:
                     raise _Passing(f"{cause or f'It answers HTTP {status}.'!s:.500}")
@@ -88,17 +84,17 @@ class Link:
     def stranger(self, why: str) -> BreakplayError:
         return BreakplayError(f"{self.url} is not a breakplay collector: {why}.")
 
-
-def read_json(response: httpx.Response, limit: int) -> object:
-    """None if it is too long, or not JSON."""
-    data = bytearray()
-    for chunk in response.iter_raw():
-        data += chunk
-        if len(data) > limit:
-            return None
-    with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(data)
-    return None
+    @staticmethod
+    def read_json(response: httpx.Response, limit: int) -> object:
+        """None if it is too long, or not JSON."""
+        data = bytearray()
+        for chunk in response.iter_raw():
+            data += chunk
+            if len(data) > limit:
+                return None
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(data)
+        return None
 
 
 def parse_address(url: str) -> httpx.URL:

@@ -35,6 +35,10 @@ class TooLarge(BreakplayError):
         )
 
 
+class Refused(BreakplayError):
+    """This match cannot be sent or fetched. Others still can."""
+
+
 class Garbled(BreakplayError):
     """What arrived is not what was sent. Sending it again may work."""
 

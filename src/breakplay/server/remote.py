@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from breakplay.errors import BreakplayError
 from breakplay.matches.loading import find_matches, is_match, is_recording, load_match
 from breakplay.matches.logfiles import is_being_recorded
 from breakplay.matches.summary import Summary, summarise
 from breakplay.server import parcel, serving
+from breakplay.server.parcel import Refused
 
 if TYPE_CHECKING:
     from breakplay.server.link import Link
@@ -42,6 +43,8 @@ class TransferError(BreakplayError):
 
 
 class _Listing(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     matches: list[Summary]
 
 
@@ -64,9 +67,7 @@ def push_matches(
     """
     folders = find_matches(paths)
     with _link(url, secret, retries, on_retry) as link:
-        jobs = [(folder, partial(_push, link, folder)) for folder in folders]
-        advice = f"Nothing is lost. To send later: breakplay matches push FOLDER --to {link.url}"
-        return _each(jobs, advice)
+        return _each([(folder, partial(_push, link, folder)) for folder in folders])
 
 
 def list_matches(
@@ -107,7 +108,7 @@ def fetch_matches(
             (out / id, partial(_fetch, link, id, out, here.get(id), largest))
             for id in dict.fromkeys(wanted or [str(summary.id) for summary in listed])
         ]
-        return _each(jobs, "Run the same command again to fetch the rest.")
+        return _each(jobs)
 
 
 def _link(
@@ -119,9 +120,7 @@ def _link(
     return contextlib.closing(Link(url, secret, retries, on_retry))
 
 
-def _each(jobs: Sequence[tuple[Path, Callable[[], Transfer]]], advice: str) -> list[Transfer]:
-    from breakplay.server.link import Refused
-
+def _each(jobs: Sequence[tuple[Path, Callable[[], Transfer]]]) -> list[Transfer]:
     transfers, causes = [], []
     for done, (folder, job) in enumerate(jobs):
         try:
@@ -134,13 +133,11 @@ def _each(jobs: Sequence[tuple[Path, Callable[[], Transfer]]], advice: str) -> l
             causes.append(str(error))
             break
     if causes:
-        raise TransferError("\n".join([*causes, advice]), transfers)
+        raise TransferError("\n".join(causes), transfers)
     return transfers
 
 
 def _push(link: Link, folder: Path) -> Transfer:
-    from breakplay.server.link import Refused, read_json
-
     if not is_recording(folder):
         return Transfer(folder, "skipped", reason="A collector takes recordings, not CSV.")
     if is_being_recorded(folder):
@@ -156,7 +153,7 @@ def _push(link: Link, folder: Path) -> Transfer:
             if response.is_success and id in response.headers.get("etag", ""):
                 return Transfer(folder, "repeat", id)
         with link.request("POST", body=packed.body) as response:
-            answer = read_json(response, 1 << 16)
+            answer = link.read_json(response, 1 << 16)
         # Any web server can say OK. Only a collector that has checked the files knows the id.
         if not isinstance(answer, dict) or answer.get("id") != id:
             raise link.stranger("it did not confirm the match")
@@ -166,10 +163,8 @@ def _push(link: Link, folder: Path) -> Transfer:
 
 
 def _list(link: Link) -> list[Summary]:
-    from breakplay.server.link import read_json
-
     with link.request("GET") as response:
-        answer = read_json(response, _LARGEST_LIST)
+        answer = link.read_json(response, _LARGEST_LIST)
     try:
         listed = _Listing.model_validate(answer).matches
     except ValidationError:
@@ -195,8 +190,6 @@ def _pick(listed: list[Summary], start: str) -> str:
 
 
 def _fetch(link: Link, id: str, out: Path, here: Path | None, largest: int) -> Transfer:
-    from breakplay.server.link import Refused
-
     if here:
         return Transfer(here, "repeat", id)
     if (out / id).exists():

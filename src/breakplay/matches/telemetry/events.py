@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -109,12 +110,14 @@ def _kinds(table: Table, columns: Columns) -> list[str]:
 
 
 def _names(table: Table, role: str, players: Collection[str], columns: Columns) -> list[str | None]:
-    return [
-        None
-        if name not in players and (name.lower() in MISSING or name in columns.nobody)
-        else name
-        for name in table.words(role)
-    ]
+    def player(name: str) -> str | None:
+        # pandas writes player 3 as 3.0 in a column that has empty cells.
+        for spelling in (name, re.sub(r"(?<=\d)[.,]0$", "", name)):
+            if spelling in players:
+                return spelling
+        return None if name.lower() in MISSING or name in columns.nobody else name
+
+    return [player(name) for name in table.words(role)]
 
 
 def _checked_death(table: Table, row: int, event: Event, players: Collection[str]) -> Event:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
 from breakplay.errors import BreakplayError
-from breakplay.matches.layout import table_files
+from breakplay.matches.layout import LONGEST_MATCH, table_files
 from breakplay.matches.model import Match
 from breakplay.matches.placing import place_events
 from breakplay.matches.telemetry import values
@@ -26,7 +26,6 @@ from breakplay.matches.telemetry.stays import make_tracks
 from breakplay.matches.telemetry.table import Table, read_table, squash
 from breakplay.matches.telemetry.units import Measures
 
-_LONGEST = 7 * 24 * 3600
 _WITHOUT = {
     "z": "the level is taken to be flat",
     "facing": "players face the way they move",
@@ -38,8 +37,7 @@ def read_telemetry(folder: Path, name: str, columns_file: Path | None) -> Match:
     if columns_file is None and (folder / FILE).exists():
         columns_file = folder / FILE
     columns = Columns() if columns_file is None else load_columns(columns_file)
-    tracks = _table(folder, "tracks", get_args(TrackColumn), 4, columns.tracks, columns.encoding)
-    events = _table(folder, "events", get_args(EventColumn), 3, columns.events, columns.encoding)
+    tracks, events = _tables(folder, columns)
     if not tracks:
         raise BreakplayError(f"{tracks.file} has no rows.")
     mark = columns.decimal or values.decimal_mark(tracks, ("time", "x", "y", "z", "facing"))
@@ -52,7 +50,7 @@ def read_telemetry(folder: Path, name: str, columns_file: Path | None) -> Match:
     # Rounding makes the same times equal, whatever their unit and however far their start.
     time, event_time = (np.round(t - start, 6) for t in (time, of_events.times()))
     seconds = float(time.max())
-    if seconds > _LONGEST:
+    if seconds > LONGEST_MATCH:
         raise tracks.error(
             int(time.argmax()),
             f"this row is {seconds:,.0f} s after line {tracks.lines[time.argmin()]}, and a match "
@@ -72,15 +70,35 @@ def read_telemetry(folder: Path, name: str, columns_file: Path | None) -> Match:
     )
 
 
-def _table(
-    folder: Path,
-    stem: str,
-    names: Sequence[str],
-    needed: int,
-    mapped: Mapping[Any, str],
-    encoding: str,
-) -> Table:
-    """The first `needed` of `names` must be there, and so must all that the user has mapped."""
+def _tables(folder: Path, columns: Columns) -> tuple[Table, Table]:
+    def read(stem: str, names: Sequence[str], titles: dict[str, str], needed: list[str]) -> Table:
+        # After y = "z", the file's z is not our z as well.
+        taken = {squash(title) for title in titles.values()}
+        titles = {name: titles.get(name, "" if squash(name) in taken else name) for name in names}
+        return read_table(_file(folder, stem), titles, needed, columns.encoding)
+
+    of_tracks = {str(name): title for name, title in columns.tracks.items()}
+    of_events = {str(name): title for name, title in columns.events.items()}
+    in_tracks = ["time", "player", "x", "y", *(name for name in of_tracks if of_tracks[name])]
+    in_events = ["time", "kind", "actor", *(name for name in of_events if of_events[name])]
+    return (
+        read("tracks", get_args(TrackColumn), of_tracks, in_tracks),
+        read("events", get_args(EventColumn), _same_axes(of_tracks) | of_events, in_events),
+    )
+
+
+def _same_axes(of_tracks: Mapping[str, str]) -> dict[str, str]:
+    """Where the tracks' axes are swapped or dropped, so are those of the events."""
+    theirs = {axis: squash(of_tracks[axis])[-1:] for axis in "xyz" if axis in of_tracks}
+    return {
+        f"{role}_{axis}": letter and f"{role}_{letter}"
+        for role in ("actor", "victim")
+        for axis, letter in theirs.items()
+        if letter in ("", "x", "y", "z")
+    }
+
+
+def _file(folder: Path, stem: str) -> Path:
     files = table_files(folder, stem)
     if not files:
         raise BreakplayError(
@@ -88,11 +106,7 @@ def _table(
         )
     if len(files) > 1:
         raise BreakplayError(f"{folder} has both {files[0].name} and {files[1].name}. Keep one.")
-    # After y = "z", the file's z is not our z as well.
-    taken = {squash(title) for title in mapped.values()}
-    titles = {name: mapped.get(name, "" if squash(name) in taken else name) for name in names}
-    required = [*names[:needed], *(name for name, title in mapped.items() if title)]
-    return read_table(files[0], titles, required, encoding)
+    return files[0]
 
 
 def _unmapped(tracks: Table, columns: Columns) -> list[str]:

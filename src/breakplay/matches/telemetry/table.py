@@ -44,6 +44,8 @@ class Table:
     """Those that the header gives, as in "time (ms)"."""
     unused: list[str] = field(default_factory=list)
     lines: array[int] = field(default_factory=lambda: array("l"))
+    short: int = 0
+    """The line of the first row with fewer cells than the header."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -85,6 +87,11 @@ def read_table(
         columns = list(zip(*batch, strict=True))
         for name, place in places.items():
             parts[name].append(JOIN.join(columns[place]))
+    # Among full rows, one short row with no line end is not a habit of the writer.
+    if len(table) > 10 and table.short == table.lines[-1] and not data.endswith((b"\n", b"\r")):
+        raise table.error(
+            -1, "the file is cut off in this row. Export it again, or delete the row."
+        )
     table.columns = {name: JOIN.join(part) for name, part in parts.items()}
     return table
 
@@ -187,13 +194,15 @@ def _rows(
                 raise csv.Error("a quote is left open, and takes in the rows below")
             if len(row) != width or not row[0].strip() or row[0][0] == "#":
                 filled = [cell for cell in row if cell.strip()]
-                if not filled or (row[0].startswith("#") and len(filled) * 2 <= width):
+                if not filled or (row[0].startswith("#") and len(filled) == 1):
                     continue
                 if any(cell.strip() for cell in row[width:]):
                     raise csv.Error(
                         f"it has {len(row)} cells, and the header {width}. A value with "
                         f"{separator!r} in it needs quotes"
                     )
+                if len(row) < width:
+                    table.short = table.short or line
                 row = (row + [""] * width)[:width]  # Many writers drop empty cells at the end.
             if row != header:  # Files that were joined repeat it.
                 table.lines.append(line)

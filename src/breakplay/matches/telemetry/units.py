@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -29,15 +30,22 @@ class Measures:
         time = values.numbers(self.table, "time", self.mark)
         values.refuse(self.table, np.isnan(time), "the time is missing.")
         unit = self._unit("time", self.units.time, SECONDS)
-        if unit is None and len(distinct := np.unique(time)) >= _ENOUGH:
-            step = np.median(np.diff(distinct))
-            if "player" in self.table.columns and step >= 5:
-                raise self.table.error(
-                    0,
-                    f"samples are {step:g} apart, so time may not be in seconds. "
-                    f'Write time = "ms", or time = "s", under [units] in {FILE}.',
-                )
+        if unit is None and (step := self._sampling_step(time)) >= 5:
+            raise self.table.error(
+                0,
+                f"samples are {step:g} apart, so time may not be in seconds. "
+                f'Write time = "ms", or time = "s", under [units] in {FILE}.',
+            )
         return time * (unit or 1)
+
+    def _sampling_step(self, time: Floats) -> float:
+        """The usual time between the samples of the player who has most; 0 if there are few."""
+        if "player" not in self.table.columns:
+            return 0
+        players = self.table.cells("player")
+        most = Counter(players).most_common(1)[0][0]
+        own = np.unique(time[[player == most for player in players]])
+        return float(np.median(np.diff(own))) if len(own) >= _ENOUGH else 0
 
     def places(self, names: Sequence[str]) -> Floats:
         """Rows of x, y and z; all NaN where none is given. With no column for z, it is 0."""
