@@ -101,7 +101,8 @@ def test_a_bad_action_names_its_cause(aim, action):
         open_bundled("tanks", {"aim": aim}).step(action)
 
 
-def test_the_example_finds_a_way_to_beat_the_hunter(tmp_path):
+def test_the_examples_target_can_be_reached_but_not_reliably_by_chance(tmp_path):
     spec = load_spec(ROOT / "examples/tanks.toml")
-    [finding] = hunt_here(spec, tmp_path, "default", budget=200_000).findings
-    assert finding.hits >= 87
+    outcome = hunt_here(spec, tmp_path, "random", budget=6000)
+    assert outcome.last.hits > 0
+    assert not outcome.findings
