@@ -89,6 +89,20 @@ def test_an_impossible_frame_ends_the_match(folder, frame):
     assert (match.seconds, match.complete) == (3.5, False)
 
 
+def test_a_quiet_match_is_told_from_a_log_that_has_lost_its_tail(tmp_path):
+    with contextlib.suppress(KeyboardInterrupt), Recorder(tmp_path, host="", seed=0) as recorder:
+        recorder.join("a")
+        for _ in range(64 * 30 + 5):
+            recorder.frame("a", 0, 0, 0, 0)
+            recorder.tick()
+        raise KeyboardInterrupt
+    match = load_match(tmp_path)
+    assert (match.seconds, len(match.events)) == (30 + 5 / 64, 1)
+    edit(tmp_path / "game.log", lambda log: b"".join(log.splitlines(keepends=True)[:4]))
+    match = load_match(tmp_path)
+    assert (match.seconds, "game.log is cut off" in match.warnings[0]) == (3, True)
+
+
 def test_one_changed_bit_is_noticed(folder):
     edit(folder / "player-1.plog", lambda data: data[:85] + b"\1" + data[86:])
     match = load_match(folder)

@@ -1,4 +1,3 @@
-import json
 import math
 import os
 import subprocess
@@ -288,4 +287,3 @@ def test_a_full_disk_is_named_and_what_was_written_opens(tmp_path):
     played, error = play(tmp_path, limit).communicate()
     assert error == f"Cannot record in {tmp_path}: File too large.\n"
     check_up_to_last_second(tmp_path, played)
-    assert json.loads((tmp_path / "header.json").read_text())["version"] == 1

@@ -16,6 +16,8 @@ class Header(NamedTuple):
     game: str
     settings: dict[str, Any]
     walls: tuple[Box, ...]
+    heartbeat: float
+    """The most seconds by which frames can be ahead of the last entry of a sound game log."""
 
 
 def read_capped(file: Path, limit: int) -> bytes:
@@ -62,7 +64,10 @@ def parse_header(data: bytes, where: str) -> Header:
         raise BreakplayError(
             f'{where}: each of "walls" is four numbers: least x, least y, greatest x, greatest y.'
         )
-    return Header(rate, game, settings, tuple(tuple(wall) for wall in walls))
+    heartbeat = header.get("heartbeat", layout.LONGEST_MATCH)
+    if not is_number(heartbeat) or heartbeat <= 0:
+        raise BreakplayError(f'{where}: "heartbeat" must be a number of seconds.')
+    return Header(rate, game, settings, tuple(tuple(wall) for wall in walls), heartbeat)
 
 
 def _is_box(wall: object) -> bool:

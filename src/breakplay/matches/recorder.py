@@ -18,6 +18,7 @@ from breakplay.matches.header import parse_header
 from breakplay.matches.logfiles import LogFiles
 
 _pack = layout.FRAME.pack
+_HEARTBEAT = 1
 
 
 @dataclass(slots=True)
@@ -59,12 +60,13 @@ class Recorder:
         self.folder = Path(folder)
         self.rate = rate
         self.ticks = 0
+        self._last_entry = 0
         self._everyone: dict[str, _Player] = {}
         self._present: dict[str, _Player] = {}
         self._entries: list[tuple[int, str, dict[str, Any]]] = []
         try:
             header = {"format": layout.FORMAT, "version": layout.VERSION, "rate": rate}
-            header |= {"game": game, "settings": dict(settings or {})}
+            header |= {"heartbeat": _HEARTBEAT, "game": game, "settings": dict(settings or {})}
             header["walls"] = [[float(edge) for edge in wall] for wall in walls]
             text = json.dumps(header, allow_nan=False).encode() + b"\n"
             first = {"name": str(host)[: layout.LONGEST_NAME], "seed": operator.index(seed)}
@@ -182,6 +184,12 @@ class Recorder:
 
     def _flush(self) -> None:
         self._check_open()
+        if self._entries:
+            self._last_entry = self._entries[-1][0]
+        if self.ticks - self._last_entry > _HEARTBEAT * self.rate:
+            # Without it, a game log that has lost its tail would look like a quiet match.
+            self._log("Heartbeat")
+            self._last_entry = self.ticks
         entries, self._entries = self._entries, []
         lines = (
             layout.entry_line(tick / self.rate, name, values) for tick, name, values in entries

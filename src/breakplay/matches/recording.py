@@ -27,6 +27,10 @@ def read_recording(folder: Path, name: str) -> Match:
     rate = header.rate
     log = parse_game_log(read_capped(log_file, layout.LARGEST_GAME_LOG), rate, str(log_file))
     frames, flaws = _player_logs(folder, log)
+    last = log.entries[-1].tick
+    if log.sound_until is None and _frames_end(log, frames) - last > header.heartbeat * rate:
+        log.sound_until = last
+        log.problem = f"{log_file} is cut off: it has no End entry, and frames go on long after it."
     ticks, damage = _sound_ticks(folder, log, frames, flaws)
     warnings = [log.problem] if log.problem else []
     warnings += damage or _wrong_sums(folder, log, frames)
@@ -75,19 +79,28 @@ def _player_logs(folder: Path, log: GameLog) -> tuple[dict[str, NDArray[Any]], d
     return frames, flaws
 
 
+def _reach(stay: Stay, frames: dict[str, NDArray[Any]]) -> int:
+    """The first tick for which its file has no frame."""
+    return stay.start + max(0, len(frames[stay.log]) - stay.first)
+
+
+def _frames_end(log: GameLog, frames: dict[str, NDArray[Any]]) -> int:
+    return max((_reach(stay, frames) for stay in log.stays if stay.stop is None), default=0)
+
+
 def _sound_ticks(
     folder: Path, log: GameLog, frames: dict[str, NDArray[Any]], flaws: dict[str, str]
 ) -> tuple[int, list[str]]:
     """How many ticks have every player's frame, and what is wrong with files that fall short."""
-    reach = [(stay, stay.start + max(0, len(frames[stay.log]) - stay.first)) for stay in log.stays]
     ticks = log.sound_until
     slack = 0
     if ticks is None:
-        ticks = max([log.entries[-1].tick, *(end for stay, end in reach if stay.stop is None)])
+        ticks = max(log.entries[-1].tick, _frames_end(log, frames))
         # A writer that is killed leaves its files at slightly different ticks. That is no damage.
         slack = max(1, round(log.rate))
     sound, damage = ticks, {}
-    for stay, end in reach:
+    for stay in log.stays:
+        end = _reach(stay, frames)
         due = ticks if stay.stop is None else min(ticks, stay.stop)
         if end < due:
             sound = min(sound, end)
@@ -157,7 +170,7 @@ def _events(entries: list[Entry], rate: float) -> Iterator[Event]:
             friends = teams.get(killer) is not None and teams[killer] == teams.get(victim)
             kind = "suicide" if killer == victim else "teamkill" if friends else "kill"
             yield Event(tick / rate, kind, killer, victim)
-        elif name not in ("Host", "End", "Impact"):
+        elif name not in ("Host", "End", "Impact", "Heartbeat"):
             text = values.get("text")
             kind = _KINDS.get(name, name.lower())
             yield Event(
