@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 import breakplay
 from breakplay.cli import display
@@ -94,7 +94,11 @@ def list_(
 
 @matches.command
 def push(
-    *folders: Path, collector: str, secret: str | None = None, retries: int = 10, json: bool = False
+    *folders: Path,
+    collector: Annotated[str, Parameter(alias="--to")],
+    secret: str | None = None,
+    retries: int = 10,
+    json: bool = False,
 ) -> int:
     """Upload recordings to a collector. Those that it has are not sent again.
 
