@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.adapters import open_game
-from breakplay.hunt.loop import Hunt, Plan
+from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome
+from breakplay.hunt.plan import Plan
 from breakplay.play.player import Player
 from breakplay.play.pool import Pool
 from breakplay.play.worker import Call

@@ -6,13 +6,15 @@ import signal
 import subprocess
 import sys
 import time
+from inspect import getfile
 from pathlib import Path
 
 import psutil
 from hypothesis import HealthCheck, settings
 
 from benchmarks.inline import InlinePool
-from breakplay.hunt.loop import Hunt, Plan
+from breakplay.hunt.loop import Hunt
+from breakplay.hunt.plan import Plan
 from breakplay.search import STRATEGIES
 from breakplay.spec import spec_from_tables
 from tests import games
@@ -31,17 +33,21 @@ quick = settings(
 )
 
 
-def tables_for(game="Lock", options=None, *, watch=None, search=None, timeout=60, **target):
+def tables_for(
+    game="Lock", options=None, *, watch=None, search=None, player=None, timeout=60, **target
+):
+    source = f"{games.FILE}:{game}" if isinstance(game, str) else f"{getfile(game)}:{game.__name__}"
     return {
-        "game": {"python": f"{games.FILE}:{game}", "options": options or {}, "timeout": timeout},
+        "game": {"python": source, "options": options or {}, "timeout": timeout},
         "watch": watch or {},
         "target": {"unwanted": "score >= 1", "steps": 8, **target},
+        "player": player or {},
         "search": search or {},
     }
 
 
 def spec_for(*arguments, **keys):
-    """A spec for a game of tests/games.py. Other keys go to [target]."""
+    """A spec for a game class, or the name of one in tests/games.py. Other keys go to [target]."""
     return spec_from_tables(tables_for(*arguments, **keys), "test.toml", ROOT)
 
 

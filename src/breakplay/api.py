@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
@@ -9,13 +10,16 @@ from typing import Any
 
 from breakplay.adapters.opening import load_callable
 from breakplay.errors import BreakplayError, describe_exception, did_you_mean
+from breakplay.findings.accepted import accepted_for, is_about
 from breakplay.findings.evidence import Replay
-from breakplay.findings.files import load_finding, spec_of
+from breakplay.findings.files import finding_files, is_finding, load_finding, loadable, spec_of
 from breakplay.findings.finding import Finding
 from breakplay.findings.replay import replay
-from breakplay.hunt.loop import Hunt, Plan
+from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome, Progress
-from breakplay.play.pool import MAX_WORKERS, all_cores
+from breakplay.hunt.plan import Plan
+from breakplay.hunt.recheck import Recheck, Settings, recheck_one
+from breakplay.play.pool import MAX_WORKERS, ProcessPool, all_cores
 from breakplay.search import STRATEGIES, Problem, Strategy
 from breakplay.spec import Spec, load_spec
 
@@ -33,12 +37,14 @@ def run_hunt(
     workers: int | None = None,
     strategy: str | Callable[[Problem], Strategy] = "default",
     start: Sequence[Any] = (),
+    known: Sequence[str | Path] = (),
     on_progress: Callable[[Progress], Any] | None = None,
 ) -> Outcome:
     """Search until there are `findings` findings or the budget is spent, and write them to `out`.
 
     `budget` caps the game steps of search and confirmation, and `time` the seconds. With neither,
     the budget is a million steps. `start` holds lists of actions, findings, or their files.
+    `known` holds findings, or folders of them, that are not to be found again, as accepted ones.
 
     Raises `BreakplayError` if the hunt cannot start. If the game fails later, what was found is
     kept, the report is written, and `Outcome.error` says what happened.
@@ -51,20 +57,18 @@ def run_hunt(
     if budget is None:
         budget = DEFAULT_BUDGET if time is None else 2**62
     workers = all_cores() if workers is None else workers
-    _check_range("seed", seed, 0, 2**63 - 1)
-    _check_range("budget", budget, 1, 2**62)
+    _check_limits(seed, budget, time, workers)
     _check_range("findings", findings, 1, 1000)
-    _check_range("workers", workers, 1, MAX_WORKERS)
-    if time is not None and not time > 0:
-        raise BreakplayError(f"time must be above 0 seconds, not {time!r}.")
     name = strategy if isinstance(strategy, str) else getattr(strategy, "__name__", "custom")
     make = _strategy(strategy, spec) if isinstance(strategy, str) else strategy
     starts = [start] if isinstance(start, str | Path | Finding) else start
     if not all(isinstance(item, Path | Finding | Iterable) for item in starts):
         raise BreakplayError("start takes a list of sequences, such as [[0, 0, 3]].")
     folder = _free_folder(spec, out)
-    plan = Plan(spec, folder, name, make, seed, budget, time, findings, workers, starts)
+    skipped = [*accepted_for(spec), *map(load_finding, finding_files(_listed(known)))]
+    plan = Plan(spec, folder, name, make, seed, budget, time, findings, workers, starts, skipped)
     try:
+        _check_writable(folder)
         outcome = Hunt(plan, on_progress).run()
         folder.mkdir(parents=True, exist_ok=True)
         write_report(outcome)
@@ -103,6 +107,74 @@ def replay_finding(
     if gif:
         write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second)
     return played
+
+
+def recheck_findings(
+    findings: str | Path | Sequence[str | Path],
+    *,
+    spec: str | Path | Spec | None = None,
+    seed: int = 0,
+    budget: int | None = None,
+    time: float | None = None,
+    workers: int | None = None,
+    out: str | Path | None = None,
+    junit: str | Path | None = None,
+    on_verdict: Callable[[Recheck], Any] | None = None,
+) -> list[Recheck]:
+    """A verdict for each finding, or folder of them, on today's game or on that of `spec`.
+
+    `budget` and `time` bound the search near each recipe that no longer works. A new recipe is
+    written under `out`. Raises `BreakplayError` if a game cannot start.
+    """
+    from breakplay.report.junit import write_junit
+
+    workers = all_cores() if workers is None else workers
+    _check_limits(seed, 1 if budget is None else budget, time, workers)
+    found = [load_finding(file) for file in finding_files(_listed(findings))]
+    if not found:
+        raise BreakplayError("Name a finding, or a folder of them.")
+    if junit and Path(junit).suffix == ".json":
+        raise BreakplayError(f"{junit}: JUnit results are XML. Name a file such as results.xml.")
+    given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
+    settings, rechecks = Settings(seed, budget, time, workers, ProcessPool), []
+    for finding in found:
+        own = spec_of(finding)
+        beside = [file for file in sorted(finding.file.parent.glob("*.json")) if is_finding(file)]
+        others = [other for other in loadable(beside) if _is_sibling(other, finding, own)]
+        numbered = (Path(out or "hunts", f"{finding.file.stem}-moved-{n}") for n in count(1))
+        folder = next(folder for folder in numbered if not folder.exists())
+        try:
+            rechecks.append(recheck_one(finding, given or own, others, folder, settings))
+        except OSError as error:
+            raise BreakplayError(f"Cannot write to {folder}: {error.strerror}.") from None
+        if on_verdict:
+            on_verdict(rechecks[-1])
+    if junit:
+        write_junit(rechecks, Path(junit))
+    return rechecks
+
+
+def _is_sibling(other: Finding, finding: Finding, spec: Spec) -> bool:
+    """Whether it is another exploit in the same game, which has a verdict of its own."""
+    return other.actions != finding.actions and not other.group and is_about(other, spec)
+
+
+def _listed(paths: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else paths
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the search, and leaving nothing behind if the game does not start."""
+    with tempfile.TemporaryFile(dir=next(f for f in (folder, *folder.parents) if f.exists())):
+        pass
+
+
+def _check_limits(seed: int, budget: int, time: float | None, workers: int) -> None:
+    _check_range("seed", seed, 0, 2**63 - 1)
+    _check_range("budget", budget, 1, 2**62)
+    _check_range("workers", workers, 1, MAX_WORKERS)
+    if time is not None and not time > 0:
+        raise BreakplayError(f"time must be above 0 seconds, not {time!r}.")
 
 
 def _check_range(name: str, value: object, least: int, most: int) -> None:

@@ -73,18 +73,20 @@ def test_steps_are_counted_truly_and_the_budget_caps_them(tmp_path, game, strate
     assert outcome.steps == (tmp_path / "log").read_text().count(".")
     assert outcome.spent["search"] + outcome.spent["confirmation"] <= budget
     found = len(outcome.findings)
-    assert outcome.steps <= budget + (8 * (100 + 7 * found) if found else 0)
+    assert outcome.spent["report"] <= 8 * (100 + 9 * found)
+    assert outcome.spent["shrinking"] <= 8 * (2000 + 900 + 700) * found
+    assert found or outcome.steps <= budget
 
 
 def test_confirmation_plays_100_runs_on_seeds_of_its_own(tmp_path):
-    spec = spec_for(options={"slip": 0, "log": str(tmp_path / "log")})
+    spec = spec_for(options={"slip": 0, "log": str(tmp_path / "log")}, search={"shrink_runs": 0})
     outcome = hunt_here(spec, tmp_path, repeating(*"CABAAA"))
     (finding,) = outcome.findings
     assert (finding.hits, finding.runs, finding.actions) == (100, 100, [2, 0, 1])
     assert outcome.spent["confirmation"] / 3 - 100 in (9, 10)  # The screen plays runs in pairs.
-    assert finding.found_at_step == outcome.steps - outcome.spent["report"]
+    assert finding.found_at_step == outcome.spent["search"] + outcome.spent["confirmation"]
     seeds = re.findall(r"\d+", (tmp_path / "log").read_text())
-    seeds.remove(str(finding.seed))  # The report shows this run again.
+    seeds = [seed for seed in seeds if int(seed) != finding.seed]  # The report plays it again.
     assert len(set(seeds)) == len(seeds)
 
 

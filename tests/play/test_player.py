@@ -128,7 +128,7 @@ def test_a_job_and_its_answer_cross_a_pipe_unchanged(observed):
     player = player_for("SavingLock", near="count(pins > 0) + score")
     layout = probe.profile(player, 100).layout if observed else None
     start = player.play(job(player, "CCC", save_every=2)).saves[0]
-    sent = job(player, "CCCACAB", layout=layout, known=frozenset({(1,)}), start=start, save_every=2)
+    sent = job(player, "CCCACAB", layout=layout, exact=True, start=start, save_every=2)
     received = pickle.loads(pickle.dumps(sent))
     np.testing.assert_equal(received, sent)
     played = player.play(received)

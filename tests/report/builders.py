@@ -87,6 +87,7 @@ def outcome(folder, **changes):
         random_play=Rate(3, 100),
         rejected=2,
         best_rejected=Rate(60, 74),
+        cut_short=False,
         nearest_run=None,
         advice=[],
         steps_per_second=15.0,

@@ -25,8 +25,14 @@ def test_recipe(labels, speed, expected):
 
 
 def test_a_long_recipe_is_cut():
-    assert recipe(["A", "B"] * 50, None).endswith("B once, and 94 more changes.")
-    assert len(recipe(["A" * 500, "B" * 500] * 50, None)) < 200
+    assert recipe([f"K{n}" for n in range(100)], None).endswith("K11 once, and 88 more changes.")
+    assert len(recipe([f"{n}" * 500 for n in range(100)], None)) < 300
+
+
+def test_a_loop_is_told_once():
+    assert (
+        recipe([*"C", *"ABB" * 20, *"C"], 10) == "C once, 20 times (A once, B for 0.2 s), C once."
+    )
 
 
 def test_a_recipe_is_one_printable_line():

@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakplay.game import Controls
+from breakplay.game.holds import changes
 from breakplay.search import Problem, Result
 from breakplay.search.default import DefaultSearch, archive
 from breakplay.search.default.bandit import Bandit
 from breakplay.search.default.courses import final_loop, loop_length, repeated, tighten
 from breakplay.search.default.draws import Draws
 from breakplay.search.default.edits import Editor
-from breakplay.search.default.run import Course, Run, changes
+from breakplay.search.default.run import Course, Run
 from breakplay.search.default.views import MAX_VIEWS, Views
 from breakplay.spec.model import SearchTable
 from tests.support import quick

@@ -4,7 +4,7 @@ import pytest
 
 from breakplay import BreakplayError, load_spec
 from breakplay.errors import SpecError
-from breakplay.spec.model import GameTable, SearchTable, TargetTable
+from breakplay.spec.model import GameTable, PlayerTable, SearchTable, TargetTable
 from tests.support import ROOT, spec_for
 
 GOOD = """\
@@ -152,5 +152,9 @@ def test_the_examples_load(path):
 
 def test_the_manual_lists_every_key():
     manual = (ROOT / "docs/spec.md").read_text(encoding="utf-8")
-    keys = [key for table in (GameTable, TargetTable, SearchTable) for key in table.model_fields]
+    keys = [
+        key
+        for table in (GameTable, TargetTable, PlayerTable, SearchTable)
+        for key in table.model_fields
+    ]
     assert [key for key in keys if f"`{key}`" not in manual] == []

@@ -43,7 +43,7 @@ def _open(spec: Spec) -> Game:
     if table.bundled:
         from breakplay.games import open_bundled
 
-        return open_bundled(table.bundled, table.options)
+        return open_bundled(table.bundled, table.options, spec.folder)
     raise GameError(
         "this kind of game is not supported yet. Use atari, bundled, gymnasium or python."
     )

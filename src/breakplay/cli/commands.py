@@ -38,6 +38,7 @@ def hunt(
     workers: int | None = None,
     strategy: str = "default",
     start: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None,
+    known: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None,
     fail_on_finding: bool = False,
     json: bool = False,
 ) -> int:
@@ -56,13 +57,15 @@ def hunt(
     time
         The longest time, such as 90s, 10m or 8h.
     findings
-        Stop at this many.
+        Stop at this many different ones.
     workers
         Processes, each with one game. By default one for each core.
     strategy
         default, paper, random, or your own as file.py:name.
     start
         A finding, a hunt's folder or a JSON list of actions to start from. Can be repeated.
+    known
+        A finding, or a folder of them, that is not to be found again. Can be repeated.
     fail_on_finding
         Exit with 1 if anything is found.
     json
@@ -80,6 +83,7 @@ def hunt(
             workers=workers,
             strategy=strategy,
             start=start or (),
+            known=known or (),
             on_progress=show,
         )
     display.say(jsonlib.dumps(display.hunt_json(outcome)) if json else display.hunt_text(outcome))
@@ -142,6 +146,16 @@ def replay(
             f"Page: {page}"
         )
     return 0
+
+
+app.command("breakplay.cli.recheck:recheck")
+app.command("breakplay.cli.recheck:accept")
+app.command("breakplay.cli.arena:arena")
+app.command("breakplay.cli.collect:collect")
+app.command("breakplay.cli.collect:matches", name="matches")
+app.command("breakplay.cli.view:view")
+app.command("breakplay.cli.ghost:ghost")
+app.command("breakplay.cli.ghost:tune")
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from breakplay.findings.finding import Finding
+    from breakplay.findings.evidence import Evidence
     from breakplay.hunt.outcome import Outcome, Progress
 
 _LOG_SECONDS = 5.0
@@ -65,17 +65,22 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 
 
 def hunt_text(outcome: Outcome) -> str:
-    from breakplay.report import recipe
+    from breakplay.report import recipe, verdicts
 
-    lines = []
-    for number, item in enumerate(outcome.evidence, 1):
+    lines, speed = [], outcome.steps_per_second
+    for item in outcome.evidence:
         finding, chance = item.finding, outcome.random_play
         group = ", ".join(f"{name} = {value}" for name, value in finding.group.items())
         beside = f"; random play: {chance.hits} of {chance.runs}" if chance else ""
+        notes = (
+            verdicts.distinction(item),
+            verdicts.shrinking(item),
+            verdicts.timing(finding, speed),
+        )
         lines += [
-            f"Finding {number}{f' ({group})' if group else ''}: "
-            + recipe(item.labels, outcome.steps_per_second),
+            f"{finding.name}{f' ({group})' if group else ''}: {recipe(item.labels, speed)}",
             f"  Confirmed: {outcome.unwanted} in {finding.rate}{beside}.",
+            *(f"  {note}" for note in notes if note),
             f"  {finding.file}",
         ]
     lines += outcome.advice
@@ -90,7 +95,7 @@ def hunt_json(outcome: Outcome) -> dict[str, Any]:
     return {
         "steps": outcome.steps,
         "stopped": outcome.stopped,
-        "findings": [_finding_json(finding) for finding in outcome.findings],
+        "findings": [finding_json(item, outcome.steps_per_second) for item in outcome.evidence],
         "report": str(outcome.report.resolve()),
         "spent": outcome.spent,
         "nearest": outcome.last.nearest,
@@ -100,10 +105,20 @@ def hunt_json(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _finding_json(finding: Finding) -> dict[str, Any]:
+def finding_json(item: Evidence, speed: float | None) -> dict[str, Any]:
+    from breakplay.report import recipe, verdicts
+
+    finding = item.finding
     names = ("kind", "group", "actions", "hits", "runs", "found_at_step")
     return {
         "file": str(finding.file.resolve()),
         **{name: getattr(finding, name) for name in names},
         "lower_bound": finding.rate.lower,
+        "recipe": recipe(item.labels, speed),
+        "apart": verdicts.distinction(item) or None,
+        "shrunk_from": finding.shrunk_from and finding.shrunk_from._asdict(),
+        "jitter": [point._asdict() for point in finding.jitter],
+        "tolerance": finding.tolerance,
+        "knockouts": [part._asdict() for part in finding.knockouts],
+        "decided_at_step": finding.decided and finding.decided.start,
     }

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from breakplay.findings.finding import Finding
+from breakplay.findings.groups import Contrast
 from breakplay.findings.stats import Rate
 from breakplay.play.recording import Recording
 
@@ -18,6 +19,8 @@ class Evidence:
     """The finding's actions in words, one a step."""
     recordings: list[Recording]
     """Several runs on different seeds. Only the first has frames. Empty if the game broke."""
+    apart: list[Contrast] = field(default_factory=list)
+    """What sets it apart from the hunt's other findings, if the spec has no `kinds`."""
 
 
 @dataclass(frozen=True)

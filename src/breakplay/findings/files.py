@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from breakplay.errors import BreakplayError
-from breakplay.findings.finding import Finding
+from breakplay.findings.finding import Finding, Jittered, Knockout, Size
 from breakplay.spec import Spec, spec_from_tables
 from breakplay.spec.load import read_text
 from breakplay.spec.model import MAX_STEPS
@@ -18,21 +21,26 @@ from breakplay.spec.model import MAX_STEPS
 FORMAT = "breakplay-finding"
 VERSION = 1
 MAX_BYTES = 16 * 1024 * 1024
+MAX_REASON = 1000
 
 
 class _Stored(BaseModel):
-    model_config = ConfigDict(strict=True)
-
     kind: Literal["target", "crash", "hang"]
     group: dict[str, Any]
-    hits: int = Field(ge=0, le=10_000)
-    runs: int = Field(ge=1, le=10_000)
-    found_at_step: int = Field(ge=0)
-    seed: int = Field(ge=0, lt=2**32)
+    accepted: str | None = Field(None, max_length=MAX_REASON)
+    hits: StrictInt = Field(ge=0, le=10_000)
+    runs: StrictInt = Field(ge=1, le=10_000)
+    found_at_step: StrictInt = Field(ge=0)
+    seed: StrictInt = Field(ge=0, lt=2**32)
     spec_folder: str
     spec: dict[str, Any]
-    indices: list[int] | None = Field(None, min_length=1, max_length=MAX_STEPS)
+    indices: list[StrictInt] | None = Field(None, min_length=1, max_length=MAX_STEPS)
     actions: list[Any] = Field(min_length=1, max_length=MAX_STEPS)
+    shrunk_from: Size | None = None
+    jitter: list[Jittered] = Field([], max_length=100)
+    knockouts: list[Knockout] = Field([], max_length=100)
+    decided: Knockout | None = None
+    trace: dict[str, Annotated[str, Field(min_length=2)]] = Field({}, max_length=100)
 
 
 def write_finding(finding: Finding) -> None:
@@ -42,7 +50,7 @@ def write_finding(finding: Finding) -> None:
     lines = (
         f'  "{key}": {json.dumps(value, ensure_ascii=False)}'
         for key, value in document.items()
-        if value is not None
+        if value is not None and (value not in ([], {}) or key == "group")
     )
     draft = finding.file.with_suffix(".tmp")
     with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
@@ -81,9 +89,43 @@ def load_finding(path: str | Path) -> Finding:
     except ValidationError as invalid:
         wrong = "; ".join(f"{error['loc'][0]}: {error['msg']}" for error in invalid.errors()[:5])
         raise BreakplayError(f"{path}: the finding is damaged. {wrong}.") from None
-    if stored.hits > stored.runs:
+    rates: list[Any] = [stored, *stored.jitter, *stored.knockouts, stored.decided or stored]
+    if any(not 0 <= rate.hits <= rate.runs <= 10_000 for rate in rates):
         raise BreakplayError(f"{path}: the finding is damaged. It has more hits than runs.")
     return Finding(file=path, **dict(stored))
+
+
+def finding_files(paths: Iterable[str | Path]) -> list[Path]:
+    """Each file, and every finding in or under each folder. Other JSON there is passed over."""
+    files = []
+    for path in map(Path, paths):
+        inside = (
+            [file for file in path.rglob("*.json") if is_finding(file)] if path.is_dir() else []
+        )
+        if path.is_dir() and not inside:
+            raise BreakplayError(
+                f"{path}: holds no findings. A hunt writes them as finding-N.json."
+            )
+        files += sorted(inside, key=lambda f: (f.parent, len(f.name), f.name)) or [path]
+    return list({file.resolve(): file for file in files}.values())
+
+
+def loadable(files: Iterable[Path]) -> Iterator[Finding]:
+    for file in files:
+        with contextlib.suppress(BreakplayError):
+            finding = load_finding(file)
+            spec_of(finding)
+            yield finding
+
+
+def is_finding(path: Path) -> bool:
+    """By its name or its first lines, so that a damaged finding is reported and not skipped."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(200).replace(b"\0", b"")
+    except OSError:
+        return False
+    return bool(re.fullmatch(r"finding-\d+", path.stem)) or FORMAT.encode() in start
 
 
 def relative_folder(folder: Path, start: Path) -> str:
@@ -93,14 +135,22 @@ def relative_folder(folder: Path, start: Path) -> str:
         return folder.as_posix()
 
 
+def _above(folder: Path) -> Iterator[Path]:
+    """Up to the top of the checkout, and not far: a stranger's file must not pass for the game."""
+    for parent in folder.parents[:2]:
+        if (folder / ".git").exists():
+            return
+        yield (folder := parent)
+
+
 def spec_of(finding: Finding) -> Spec:
     """The spec that a finding holds.
 
     The game's file is looked for where it was, seen from the finding. If the finding has been
-    moved, it is looked for beside the finding and then in the working folder.
+    moved, it is looked for beside the finding, in the folders above, and in the working folder.
     """
     here = finding.file.resolve().parent
-    folders = [(here / finding.spec_folder).resolve(), here, Path.cwd()]
+    folders = [(here / finding.spec_folder).resolve(), here, *_above(here), Path.cwd()]
     game = spec_from_tables(finding.spec, finding.file.name, here).game
     source = (game.python or game.gymnasium or "").rpartition(":")[0]
     top = source if source.endswith(".py") else source.partition(".")[0]

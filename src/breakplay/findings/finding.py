@@ -2,11 +2,42 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from breakplay.findings.stats import Rate
+
+
+class Size(NamedTuple):
+    steps: int
+    changes: int
+
+
+class Jittered(NamedTuple):
+    """The rate when each change of input has a timing error."""
+
+    steps: float
+    """The error's standard deviation."""
+    hits: int
+    runs: int
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.hits, self.runs)
+
+
+class Knockout(NamedTuple):
+    """The rate with other inputs in place of the steps from `start` to `stop`."""
+
+    start: int
+    stop: int
+    hits: int
+    runs: int
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(self.hits, self.runs)
 
 
 @dataclass(frozen=True)
@@ -27,9 +58,28 @@ class Finding:
     seed: int
     """A seed on which the sequence hit."""
     spec: dict[str, Any]
-    """The spec's `game`, `watch` and `target` tables."""
+    """The spec's tables, as far as they are needed to play and judge a run."""
     spec_folder: str
     """Where the game's files are, relative to `file`'s folder."""
+    accepted: str | None = None
+    """Why the designer lets it stay, if so. The reason may be empty."""
+    shrunk_from: Size | None = None
+    jitter: list[Jittered] = field(default_factory=list)
+    knockouts: list[Knockout] = field(default_factory=list)
+    decided: Knockout | None = None
+    """The ending in which the inputs no longer matter, if there is one."""
+    trace: dict[str, str] = field(default_factory=dict)
+    """A fingerprint of the run on `seed`."""
+
+    @property
+    def name(self) -> str:
+        return self.file.stem.replace("finding-", "Finding ")
+
+    @property
+    def tolerance(self) -> float | None:
+        """The mean of its rates under jitter. Findings are ranked by it."""
+        shares = [point.rate.share for point in self.jitter]
+        return sum(shares) / len(shares) if shares else None
 
     @property
     def rate(self) -> Rate:

@@ -54,6 +54,8 @@ class Controls:
         self.high: NDArray[np.float64] = np.array(high, dtype=np.float64)
         self.choice: NDArray[np.bool_] = np.array(choice)
         self.whole: NDArray[np.bool_] = np.array(whole)
+        self.rest: NDArray[np.float64] = np.zeros(len(slots)).clip(self.low, self.high)
+        """The row nearest to all zeros, which in most games is no input."""
         self.width = len(slots)
         self._span = self.high - self.low + self.whole
         self._all_whole = all(whole)

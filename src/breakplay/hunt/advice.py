@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from breakplay.findings.stats import Rate
 from breakplay.hunt.ledger import Ledger
 from breakplay.spec import Spec
 
 
-def advice(spec: Spec, ledger: Ledger, best: Rate | None, cut_short: bool) -> Iterator[str]:
-    target = spec.target
+def advice(spec: Spec, ledger: Ledger) -> Iterator[str]:
+    target, best = spec.target, ledger.best_rejected
     yield (
         f"Nothing was confirmed in {ledger.now().steps:,} game steps. "
         "That does not show that no exploit exists."
     )
     if ledger.interrupted and not ledger.runs:
         return
-    if cut_short and not ledger.interrupted:
+    if ledger.cut_short and not ledger.interrupted:
         yield "The hunt ended while a candidate was being confirmed. Raise --budget or --time."
     if ledger.hits:
         yield (

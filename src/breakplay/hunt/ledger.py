@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.hunt.outcome import Progress, Stop
+from breakplay.findings.stats import Rate
+from breakplay.hunt.outcome import Phase, Progress, Stop
 from breakplay.play.player import Job
 from breakplay.search import Result
 from breakplay.spec.runtime import FAR
@@ -34,10 +35,13 @@ class Ledger:
         on_progress: Callable[[Progress], Any] | None,
     ) -> None:
         self.budget = budget
-        self.spent = {"search": 0, "confirmation": 0, "report": 0}
-        self.phase: Literal["starting", "searching", "confirming", "recording"] = "starting"
+        self.spent = {"search": 0, "confirmation": 0, "shrinking": 0, "report": 0}
+        self.phase: Phase = "starting"
         self.interrupted = False
-        self.runs = self.hits = self.abandoned = self.findings = 0
+        self.runs = self.hits = self.abandoned = self.known = self.findings = 0
+        self.rejected = 0
+        self.best_rejected: Rate | None = None
+        self.cut_short = False
         self.nearest: float | None = None
         self.farthest = -math.inf
         self.nearest_job: Job | None = None
@@ -52,6 +56,12 @@ class Ledger:
     def left(self) -> int:
         return self.budget - self.spent["search"] - self.spent["confirmation"]
 
+    @property
+    def share_spent(self) -> float:
+        """Of the budget or the time, whichever is further on."""
+        of_time = (time.monotonic() - self._started) / (self._deadline - self._started)
+        return max(1 - self.left / self.budget, of_time)
+
     def now(self) -> Progress:
         seconds, steps = time.monotonic() - self._started, sum(self.spent.values())
         return Progress(
@@ -63,15 +73,24 @@ class Ledger:
         self.runs += 1
         self.hits += result.hit
         self.abandoned += result.ending == "abandoned"
-        if span := _span(result.near, math.inf) if self._has_near else _span(result.gap, FAR):
+        if result.ending == "known":
+            self.known += 1
+        elif span := _span(result.near, math.inf) if self._has_near else _span(result.gap, FAR):
             nearest, farthest = span
             self.farthest = max(self.farthest, farthest)
             if self.nearest is None or nearest < self.nearest:
-                self.nearest, self.nearest_job = nearest, Job(0, job.seed, job.inputs)
+                self.nearest, self.nearest_job = nearest, Job(0, job.seed, job.inputs, exact=True)
         if self.runs % self._spacing == 0:
             self.history.append(self.now())
             if len(self.history) >= _HISTORY:
                 self.history, self._spacing = self.history[::2], self._spacing * 2
+
+    def reject(self, results: list[Result]) -> None:
+        """A candidate has failed confirmation. A few lucky runs do not outrank a long record."""
+        self.rejected += 1
+        rate, best = Rate(sum(result.hit for result in results), len(results)), self.best_rejected
+        if rate.hits and (not best or rate.hits / (rate.runs + 4) > best.hits / (best.runs + 4)):
+            self.best_rejected = rate
 
     def tick(self) -> None:
         """Report progress, and raise `Stopped` if it is time.

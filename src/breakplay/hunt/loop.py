@@ -10,56 +10,47 @@ import contextlib
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from breakplay.errors import BreakplayError
+from breakplay.findings.groups import Groups
+from breakplay.findings.runner import OutOfSteps, Runner
+from breakplay.findings.stats import Rate
 from breakplay.game import Inputs
 from breakplay.hunt.advice import advice
+from breakplay.hunt.grouping import make_groups
 from breakplay.hunt.guard import Guarded
 from breakplay.hunt.judge import Judge
 from breakplay.hunt.ledger import Ledger, Stopped
 from breakplay.hunt.outcome import Outcome, Progress, Stop
+from breakplay.hunt.plan import Plan
+from breakplay.hunt.shelf import Shelf
 from breakplay.hunt.shortcuts import Shortcuts
 from breakplay.hunt.starts import read_starts
 from breakplay.play import probe
 from breakplay.play.player import Job, Played, Player
 from breakplay.play.pool import Pool, ProcessPool
 from breakplay.play.recording import Recording
+from breakplay.play.sampler import Layout
 from breakplay.play.seeds import Seeds
-from breakplay.search import Problem, Strategy
-from breakplay.spec import Spec
+from breakplay.search import Problem, Result, Trial
 
 # Runs in flight. A strategy hears of a run that much later, which wastes steps, so the number
 # stays a small share of the runs so far.
 _FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT, _SHARE_IN_FLIGHT = 4, 256, 1 / 40
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The checked arguments of a hunt."""
-
-    spec: Spec
-    folder: Path
-    strategy_name: str
-    strategy: Callable[[Problem], Strategy]
-    seed: int
-    budget: int
-    seconds: float | None
-    findings: int
-    workers: int
-    starts: Sequence[Any] = ()
-    illustrated: bool = True
-    """Whether to play the runs that only the report needs."""
+_PURPOSES = {"searching": "search", "confirming": "confirmation", "shrinking": "shrinking"}
 
 
 class Hunt:
     def __init__(self, plan: Plan, on_progress: Callable[[Progress], Any] | None = None) -> None:
         self._plan, self._spec = plan, plan.spec
         self._ledger = Ledger(plan.budget, plan.seconds, bool(plan.spec.target.near), on_progress)
-        self._judge = Judge(plan.spec, plan.folder, plan.seed, self._ledger)
+        self._judge = Judge(plan.spec, plan.seed)
+        self._groups = Groups()
+        self._shelf: Shelf | None = None
+        self._random_play: Rate | None = None
         self._worlds, self._seeds = Seeds(plan.seed, "world"), Seeds(plan.seed, "search")
         self._game: probe.Profile | None = None
         self._strategy: Guarded | None = None
@@ -77,12 +68,17 @@ class Hunt:
                 open_pool(self._spec, self._plan.workers, ledger.tick) as pool,
             ):
                 game, strategy = self._start(pool)
+                shelf = self._shelf = Shelf(
+                    self._plan, pool, game, ledger, self._judge, self._groups
+                )
                 try:
-                    stopped = self._search(pool, game, strategy)
+                    stopped = self._search(pool, game, strategy, shelf)
                 except Stopped as stop:
                     stopped = stop.reason
+                except OutOfSteps:
+                    stopped = "budget"
                 if self._plan.illustrated:
-                    self._finish(pool, game)
+                    self._finish(pool, game, shelf)
         except Stopped as stop:
             stopped = stopped or stop.reason
         except KeyboardInterrupt:
@@ -105,7 +101,7 @@ class Hunt:
         restores = game.saves and ledger.left > probe.restore_check_cost(target.steps)
         problem = Problem(
             game.controls, target.steps, target.rate, plan.seed, self._spec.search,
-            bool(target.near), starts, restores,
+            bool(target.near), starts, restores, game.hands.fit,
         )  # fmt: skip
         # The check costs steps, and only a strategy that exists can say whether it needs it.
         strategy = self._strategy = Guarded(plan.strategy, problem)
@@ -117,66 +113,94 @@ class Hunt:
                 strategy = self._strategy = Guarded(plan.strategy, replace(problem, restores=False))
             else:
                 self._shortcuts = Shortcuts(target.steps)
-        plan.folder.mkdir(parents=True, exist_ok=True)
+        runner = Runner(pool, ledger.spent, "search", ledger.left)
+        self._groups, notes = make_groups(plan, game, runner, self._seeds)
+        self._warnings += notes
         return game, strategy
 
-    def _search(self, pool: Pool, game: probe.Profile, strategy: Guarded) -> Stop:
-        ledger, judge, length = self._ledger, self._judge, self._spec.target.steps
+    def _search(self, pool: Pool, game: probe.Profile, strategy: Guarded, shelf: Shelf) -> Stop:
+        ledger, groups, length = self._ledger, self._groups, self._spec.target.steps
         flying: deque[Job] = deque()
         candidates: deque[Inputs] = deque()
-        layout = game.layout if strategy.observes else None
-        while len(judge.evidence) < self._plan.findings:
+        layout = game.layout if strategy.observes or groups.needs_values else None
+        while len(shelf) < self._plan.findings:
             ledger.phase = "searching"
             ledger.tick()
+            if groups.needs_values:
+                groups.relax(ledger.share_spent)
             window = min(_FEWEST_IN_FLIGHT + int(ledger.runs * _SHARE_IN_FLIGHT), _MOST_IN_FLIGHT)
             # One run is held back, to record the nearest if nothing is found.
             affordable = ledger.left // length - 1
             room = min(window, affordable) - len(flying)
             if not candidates and room > 0 and (room >= window // 4 or not flying):
                 for trial in strategy.ask(room)[:room]:
-                    job = Job(trial.id, self._seed(trial.world), trial.inputs, layout, judge.known)
-                    if self._shortcuts and trial.world is not None:
-                        job = self._shortcuts.shorten(job)
-                    flying.append(job)
-                    pool.submit(Player.play, job)
+                    flying.append(self._job(trial, game, layout))
+                    pool.submit(Player.play, flying[-1])
             if flying:
                 played: Played = pool.take()
-                job = flying.popleft()
-                ledger.searched(job, played.result)
+                job, result = flying.popleft(), groups.sift(played.result)
+                ledger.searched(job, result)
                 if self._shortcuts:
                     self._shortcuts.add(job, played.saves)
-                if (candidate := strategy.tell(played.result)) is not None:
+                if (candidate := strategy.tell(result)) is not None:
                     candidates.append(candidate)
             elif candidates:
                 candidate = candidates.popleft()
-                strategy.judged(candidate, *judge.confirm(pool, game, candidate))
+                strategy.judged(candidate, *self._confirm(pool, game, shelf, candidate))
             else:
                 return "exhausted" if affordable > 0 else "budget"
         return "findings"
+
+    def _job(self, trial: Trial, game: probe.Profile, layout: Layout | None) -> Job:
+        # The jitter is added here, because saved states go by the inputs that were really played.
+        seed = self._seed(trial.world)
+        job = Job(
+            trial.id, seed, game.hands.shake(game.hands.fit(trial.inputs), seed), layout, True
+        )
+        if self._shortcuts and trial.world is not None and not self._groups.needs_whole_runs:
+            return self._shortcuts.shorten(job)
+        return job
+
+    def _confirm(
+        self, pool: Pool, game: probe.Profile, shelf: Shelf, inputs: Inputs
+    ) -> tuple[bool, list[Result]]:
+        ledger, groups = self._ledger, self._groups
+        ledger.phase, ledger.cut_short = "confirming", True
+        runner = Runner(pool, ledger.spent, "confirmation", ledger.left)
+        job = Job(0, 0, game.hands.fit(inputs), game.layout if groups.needs_values else None)
+        proof, results = self._judge.confirm(runner, job, groups.sift, game.hands.reach)
+        ledger.cut_short = False
+        if proof:
+            shelf.keep(proof)
+        else:
+            ledger.reject(results)
+        return proof is not None, results
 
     def _seed(self, world: int | None) -> int:
         if world is None:
             return self._seeds.fresh()
         return self._worlds[world] if world >= 0 else self._judge.seed_of(world)
 
-    def _finish(self, pool: Pool, game: probe.Profile) -> None:
+    def _finish(self, pool: Pool, game: probe.Profile, shelf: Shelf) -> None:
         """Play what the report needs."""
-        ledger, judge = self._ledger, self._judge
-        ledger.phase = "recording"
+        ledger = self._ledger
+        purpose, ledger.phase = _PURPOSES.get(ledger.phase, "report"), "recording"
         pool.drop_waiting()
         while len(pool):
-            result = pool.take().result
-            ledger.spent["search"] += result.steps - result.skipped
-        if judge.evidence:
-            judge.measure_random_play(pool, game)
+            if isinstance(played := pool.take(), Played):
+                ledger.spent[purpose] += played.result.steps - played.result.skipped
+        if len(shelf):
+            shelf.illustrate_last()
+            for rate in shelf.random_play():
+                self._random_play = rate
         elif ledger.nearest_job and ledger.left >= len(ledger.nearest_job.inputs):
-            self._nearest_run = judge.record(pool, [ledger.nearest_job])[0]
+            self._nearest_run = shelf.record([ledger.nearest_job])[0]
 
     def _outcome(self, stopped: Stop, error: str | None) -> Outcome:
-        plan, ledger, judge, target = self._plan, self._ledger, self._judge, self._spec.target
-        notes = list(self._warnings)
-        if not judge.evidence and not error:
-            notes += advice(self._spec, ledger, judge.best_rejected, judge.cut_short)
+        plan, ledger, target = self._plan, self._ledger, self._spec.target
+        evidence, notes = self._shelf.ranked() if self._shelf else [], list(self._warnings)
+        if not evidence and not error:
+            notes += advice(self._spec, ledger)
         return Outcome(
             name=self._spec.name,
             game=str(self._spec.game),
@@ -194,10 +218,11 @@ class Hunt:
             last=ledger.now(),
             spent=ledger.spent,
             history=[*ledger.history, ledger.now()],
-            evidence=judge.evidence,
-            random_play=judge.random_play,
-            rejected=judge.rejected,
-            best_rejected=judge.best_rejected,
+            evidence=evidence,
+            random_play=self._random_play,
+            rejected=ledger.rejected,
+            best_rejected=ledger.best_rejected,
+            cut_short=ledger.cut_short,
             nearest_run=self._nearest_run,
             advice=notes,
             steps_per_second=self._game.steps_per_second if self._game else None,

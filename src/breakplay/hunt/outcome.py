@@ -11,6 +11,7 @@ from breakplay.findings.finding import Finding
 from breakplay.findings.stats import Rate
 from breakplay.play.recording import Recording
 
+Phase = Literal["starting", "searching", "confirming", "shrinking", "recording"]
 Stop = Literal["findings", "budget", "time", "interrupted", "exhausted", "error"]
 """Why a hunt ended. `exhausted`: the strategy had nothing more to try."""
 
@@ -27,7 +28,7 @@ class Progress:
     nearest: float | None
     """The lowest distance so far: the spec's `near`, else the distance to `unwanted` holding."""
     findings: int
-    phase: Literal["starting", "searching", "confirming", "recording"]
+    phase: Phase
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,18 @@ class Outcome:
     last: Progress
     """The totals at the end."""
     spent: dict[str, int]
-    """Game steps by purpose: "search", "confirmation" and "report"."""
+    """Game steps by purpose: "search", "confirmation", "shrinking" and "report"."""
     history: list[Progress]
     """A few hundred moments at most, in order."""
     evidence: list[Evidence]
+    """Ranked: the most forgiving of bad timing come first."""
     random_play: Rate | None
     """How often random held inputs hit. Measured only once there is a finding."""
     rejected: int
     """Candidates that failed confirmation."""
     best_rejected: Rate | None
+    cut_short: bool
+    """Whether it ended while a candidate was being confirmed."""
     nearest_run: Recording | None
     """The run that came nearest, if there is no finding."""
     advice: list[str]

@@ -28,7 +28,7 @@ class Shortcuts:
             if start := self._saves.get(key):
                 self._saves.move_to_end(key)
                 break
-        return Job(job.id, job.seed, job.inputs, job.layout, job.known, start, every)
+        return Job(job.id, job.seed, job.inputs, job.layout, job.exact, start, every)
 
     def add(self, job: Job, saves: list[Save]) -> None:
         data, row = job.inputs.tobytes(), job.inputs.nbytes // len(job.inputs)

@@ -6,6 +6,7 @@ import pickle
 import random
 from array import array
 from collections.abc import Callable, Mapping, MutableSequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from breakplay.errors import BreakplayError, GameError, describe_exception
 from breakplay.game import Controls, Game, Inputs, State
 from breakplay.game.controls import plain
+from breakplay.play.hands import Hands
 from breakplay.play.sampler import Layout, Sampler
 from breakplay.search.protocol import Ending, Result
 from breakplay.spec import Spec
@@ -41,8 +43,8 @@ class Job(NamedTuple):
     inputs: Inputs
     layout: Layout | None = None
     """What to put in `Result.values`, if anything."""
-    known: frozenset[tuple[Any, ...]] = frozenset()
-    """Groups that have their finding. Reaching one abandons the run."""
+    exact: bool = False
+    """Whether to leave out the jitter of the spec's [player]."""
     start: Save | None = None
     """A save from an earlier run with this seed and the same inputs so far."""
     save_every: int = 0
@@ -56,9 +58,9 @@ class Played(NamedTuple):
     saves: list[Save]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        id_, ending, near, gap, values, skipped, group = self.result
+        id_, ending, near, gap, values, *rest = self.result
         arrays = _packed(near), _packed(gap), None if values is None else _packed(values)
-        return _played, (id_, ending, *arrays, skipped, group, [save[:2] for save in self.saves])
+        return _played, (id_, ending, *arrays, rest, [save[:2] for save in self.saves])
 
 
 class Player:
@@ -69,6 +71,10 @@ class Player:
         self.spec = spec
         self.controls = Controls(game.action_space, getattr(game, "action_names", None))
         self.monitor = Monitor(spec)
+        speed = spec.game.steps_per_second or getattr(game, "steps_per_second", None)
+        known = isinstance(speed, int | float) and 0 < speed < np.inf
+        self.steps_per_second = float(speed or 0) if known else None
+        self.hands = Hands.of(spec, self.steps_per_second)
         self._pulse = [0] if pulse is None else pulse
         self._kinds = [self.monitor.shown.index(text) for text in spec.target.kinds]
         self._legal = getattr(game, "legal_actions", None)
@@ -87,6 +93,9 @@ class Player:
                 raise problem from None
             cause = error if isinstance(error, BreakplayError) else describe_exception(error)
             raise GameError(f"The game failed in a run with seed {job.seed}: {cause}") from error
+
+    def as_played(self, job: Job) -> Inputs:
+        return job.inputs if job.exact else self.hands.shake(job.inputs, job.seed)
 
     def _reset(self, seed: int) -> State:
         self._pulse[0] += 1
@@ -123,7 +132,8 @@ class Player:
         states = []
         ending: Ending = "limit"
         group: tuple[Any, ...] = ()
-        for action in self.controls.actions(job.inputs[skipped:]):
+        final: dict[str, str | int] = {}
+        for action in self.controls.actions(self.as_played(job)[skipped:]):
             if legal and (enabled := legal()) is not None:
                 self.masked = True
                 if not len(enabled):
@@ -150,8 +160,9 @@ class Player:
             if watcher:
                 watcher(action, state, reward, reading)
             if unwanted is True:
-                group = tuple(_group_value(shown[index]) for index in self._kinds)
-                ending = "abandoned" if group in job.known else "hit"
+                group = tuple(group_value(shown[index]) for index in self._kinds)
+                ending = "hit"
+                final = _final(state) if sampler else {}
                 break
             if abandon is True or done:
                 ending = "abandoned" if abandon is True else "done"
@@ -161,7 +172,7 @@ class Player:
 
         values = sampler.rows() if sampler else None
         result = Result(
-            job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group
+            job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group, final
         )
         return Played(result, _saves(states, near.tobytes(), gap.tobytes()))
 
@@ -194,22 +205,27 @@ def _played(
     near: _Packed,
     gap: _Packed,
     values: _Packed | None,
-    skipped: int,
-    group: tuple[Any, ...],
+    rest: list[Any],
     states: list[tuple[int, bytes]],
 ) -> Played:
     table = None if values is None else _unpacked(values)
-    result = Result(id_, ending, _unpacked(near), _unpacked(gap), table, skipped, group)
+    result = Result(id_, ending, _unpacked(near), _unpacked(gap), table, *rest)
     return Played(result, _saves(states, near[2], gap[2]))
 
 
-def _group_value(value: Any) -> Any:
+def _final(state: State) -> dict[str, str | int]:
+    kinds = (str, int, np.integer, np.bool_)
+    items = ((str(name), plain(v)) for name, v in state.items() if isinstance(v, kinds))
+    return {name: v[:100] if isinstance(v, str) else v for name, v in islice(items, 50)}
+
+
+def group_value(value: Any) -> Any:
     """A `kinds` value that can be hashed, and written as JSON."""
     value = plain(value)
     if isinstance(value, float):
         return None if not np.isfinite(value) else int(value) if value.is_integer() else value
     if isinstance(value, list):
-        return tuple(map(_group_value, value))
+        return tuple(map(group_value, value))
     if isinstance(value, set | frozenset):
         return tuple(sorted(map(str, value)))
     return value if value is None or isinstance(value, int | str) else str(value)

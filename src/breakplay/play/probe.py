@@ -10,6 +10,7 @@ import numpy as np
 from breakplay.errors import GameError
 from breakplay.game import Controls, State
 from breakplay.game.protocol import offers
+from breakplay.play.hands import Hands
 from breakplay.play.player import Job, Played, Player
 from breakplay.play.sampler import Layout, learn_layout
 from breakplay.search.held import held_inputs
@@ -29,6 +30,9 @@ class Profile:
     steps_per_second: float | None
     steps: int
     """What the look cost."""
+    hands: Hands
+    columns: list[str | None]
+    """The names of `Result.values`, where they have one."""
 
 
 def profile(player: Player, allowance: int) -> Profile:
@@ -58,14 +62,16 @@ def profile(player: Player, allowance: int) -> Profile:
             break
     if spent and (problem := spec.unreported(reported)):
         raise problem
-    rate = getattr(player.game, "steps_per_second", None)
+    layout = learn_layout(layouts, spec.game_names())
     return Profile(
         player.controls,
-        learn_layout(layouts, spec.game_names()),
+        layout,
         player.masked,
         offers(player.game, "save", "restore"),
-        float(rate) if isinstance(rate, int | float) and 0 < rate < np.inf else None,
+        player.steps_per_second,
         spent,
+        player.hands,
+        [*player.monitor.names, *layout.names],
     )
 
 

@@ -62,7 +62,7 @@ def record(player: Player, job: Job, pictures: bool) -> Recording:
     if len(actions) % stride:
         draw()
     if not player.controls.discrete:  # A game may change the array that it is given.
-        actions = plain(player.controls.actions(job.inputs[: len(actions)]))
+        actions = plain(player.controls.actions(player.as_played(job)[: len(actions)]))
     series = {name: [float(row[name]) for row in rows] for name in rows[0]}
     return Recording(
         job.seed,

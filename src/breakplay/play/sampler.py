@@ -27,6 +27,15 @@ class Layout(NamedTuple):
     def width(self) -> int:
         return len(self.numbers) + sum(size for _, size in self.others)
 
+    @property
+    def names(self) -> list[str]:
+        """For each column. An index counts along the flattened array, or along its samples."""
+        names = list(self.numbers)
+        for (first, *rest), size in self.others:
+            name = str(first) + "".join(f"[{key!r}]" for key in rest)
+            names += [name] if size == 1 else [f"{name}[{index}]" for index in range(size)]
+        return names
+
 
 def learn_layout(states: Iterable[State], expected: Iterable[str] = ()) -> Layout:
     """The layout for states like these, with room for the `expected` names that they lack."""

@@ -6,12 +6,19 @@ import hashlib
 from itertools import count
 from typing import Literal
 
-Purpose = Literal["world", "search", "confirm", "report", "replay"]
+Purpose = Literal["world", "search", "confirm", "report", "replay", "shrink"]
 
 # All seeds fit 31 bits, which every engine takes. Each purpose has a range of its own.
 _BITS = 28
 _MASK = (1 << _BITS) - 1
-_RANGES: dict[Purpose, int] = {"world": 1, "search": 2, "confirm": 3, "report": 4, "replay": 5}
+_RANGES: dict[Purpose, int] = {
+    "world": 1,
+    "search": 2,
+    "confirm": 3,
+    "report": 4,
+    "replay": 5,
+    "shrink": 6,
+}
 
 
 class Seeds:

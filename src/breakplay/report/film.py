@@ -24,6 +24,12 @@ class Film:
     crisp: bool
     """Whether it is scaled up, and so must not be smoothed."""
 
+    @property
+    def stills(self) -> list[tuple[int, str]]:
+        """Three moments that sum the run up."""
+        last = len(self.frames) - 1
+        return [self.frames[round(last * share)] for share in (0.4, 0.75, 1)]
+
 
 def film(frames: list[tuple[int, bytes]], budget: int) -> Film:
     """The frames in about `budget` bytes: untouched if they fit, else lossy, else fewer."""

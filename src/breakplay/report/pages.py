@@ -10,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from breakplay.report import words
+from breakplay.report import verdicts, words
 from breakplay.report.files import write_atomically
 from breakplay.report.plots import BOX
 from breakplay.report.progress import course
@@ -33,7 +33,7 @@ def write_report(outcome: Outcome) -> None:
     page = _render(
         "report.html",
         outcome=outcome,
-        findings=[(item.finding, _scene(item, speed, budget)) for item in outcome.evidence],
+        findings=[(item, _scene(item, speed, budget)) for item in outcome.evidence],
         nearest=scene(run.labels, run.actions, [run], speed, budget) if run else None,
         course=course(outcome),
     )
@@ -65,7 +65,7 @@ def _render(template: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["BOX"] = BOX
+    environment.globals.update(BOX=BOX, verdicts=verdicts)
     environment.filters.update(
         at_least=words.at_least,
         at_most=words.at_most,
@@ -79,7 +79,8 @@ def _render(template: str, **values: Any) -> bytes:
         shell=lambda path: shlex.quote(str(path)),
         text=_text,
     )
-    style, script = _asset("page.css") + _asset("scene.css"), _asset("player.js")
+    style = "".join(map(_asset, ("page.css", "scene.css", "lessons.css")))
+    script = _asset("player.js")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
         f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-_STRETCHES = 6
-_CHARACTERS = 140
+_PARTS, _CHARACTERS = 12, 240
+_LONGEST_LOOP = 8
 
 
 class Stretch(NamedTuple):
@@ -29,7 +29,7 @@ def stretches(labels: Sequence[str]) -> list[Stretch]:
 
 
 def recipe(labels: list[str], steps_per_second: float | None) -> str:
-    """The inputs as one line of plain text, such as "UP for 0.4 s, FIRE once."
+    """The inputs as one line of plain text, such as "UP for 0.4 s, 3 times (FIRE once, DOWN once)."
 
     Times are in steps if `steps_per_second` is unknown. A long recipe is cut short.
     """
@@ -38,19 +38,39 @@ def recipe(labels: list[str], steps_per_second: float | None) -> str:
         return "No input is needed."
     # "3 for 2 steps, 1 once" cannot be read.
     prefix = "action " if all(item.label.isdecimal() for item in held) else ""
-    parts: list[str] = []
-    for label, _, steps in held[:_STRETCHES]:
+    phrases = []
+    for label, _, steps in held:
         name = prefix + shorten("".join(c if c.isprintable() else " " for c in label), 60)
-        part = f"{name} once" if steps == 1 else f"{name} for {duration(steps, steps_per_second)}"
+        phrases.append(
+            f"{name} once" if steps == 1 else f"{name} for {duration(steps, steps_per_second)}"
+        )
+    if len(held) == 1 and held[0].steps > 1:
+        return f"Hold {phrases[0]}."
+    parts, told = list[str](), 0
+    while told < len(phrases) and len(parts) < _PARTS:
+        size, rounds = _loop(phrases, told)
+        part = ", ".join(phrases[told : told + size])
+        part = f"{rounds} times ({part})" if rounds > 1 else part
         if parts and sum(map(len, parts)) + len(part) > _CHARACTERS:
             break
         parts.append(part)
-    if len(held) == 1 and held[0].steps > 1:
-        return f"Hold {parts[0]}."
-    if len(held) > len(parts):
-        parts.append(f"and {count(len(held) - len(parts), 'more change')}")
+        told += size * rounds
+    if told < len(phrases):
+        parts.append(f"and {count(len(phrases) - told, 'more change')}")
     line = ", ".join(parts) + "."
     return line[0].upper() + line[1:] if prefix else line
+
+
+def _loop(phrases: list[str], start: int) -> tuple[int, int]:
+    """The size and rounds of the loop that covers most from `start`; (1, 1) if there is none."""
+    best = 1, 1
+    for size in range(2, _LONGEST_LOOP + 1):
+        once, rounds = phrases[start : start + size], 1
+        while phrases[start + rounds * size : start + (rounds + 1) * size] == once:
+            rounds += 1
+        if rounds > 1 and size * rounds > best[0] * best[1]:
+            best = size, rounds
+    return best
 
 
 def known_speed(steps_per_second: float | None) -> float | None:

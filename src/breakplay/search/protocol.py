@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -13,8 +14,9 @@ from breakplay.game import Controls, Inputs
 if TYPE_CHECKING:
     from breakplay.spec.model import SearchTable
 
-Ending = Literal["hit", "abandoned", "done", "limit"]
-"""Why a run ended: `unwanted` held, `abandon` held, the game ended, or the sequence did."""
+Ending = Literal["hit", "known", "abandoned", "done", "limit"]
+"""Why a run ended: `unwanted` held; it held, but by an exploit that has its finding; `abandon`
+held; the game ended; or the sequence did."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Problem:
     This holds only for a strategy that `observes`: for no other are the game's saves checked or
     used. If they fail the check, the strategy is made again, without `restores`, before any `ask`.
     """
+    playable: Callable[[Inputs], Inputs] = lambda inputs: inputs
+    """A sequence as the spec's [player] can play it. The hunt applies this to every trial."""
 
 
 class Trial(NamedTuple):
@@ -63,6 +67,8 @@ class Result(NamedTuple):
     """Steps at the start that a saved state stood in for."""
     group: tuple[Any, ...] = ()
     """The `kinds` values at a hit."""
+    final: Mapping[str, str | int] = {}
+    """The state's text and whole numbers at a hit, wherever there are `values`."""
 
     @property
     def hit(self) -> bool:

@@ -17,6 +17,7 @@ from breakplay.spec import syntax
 from breakplay.spec.model import (
     GAME_KINDS,
     GameTable,
+    PlayerTable,
     SearchTable,
     Spec,
     Table,
@@ -28,7 +29,12 @@ MAX_SPEC_BYTES = 64 * 1024
 MAX_WATCHED = 100
 MAX_NESTING = 20
 
-_TABLES: dict[str, type[Table]] = {"game": GameTable, "target": TargetTable, "search": SearchTable}
+_TABLES: dict[str, type[Table]] = {
+    "game": GameTable,
+    "target": TargetTable,
+    "player": PlayerTable,
+    "search": SearchTable,
+}
 _T = TypeVar("_T", bound=Table)
 
 
@@ -94,10 +100,11 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     problems += _watch_problems(raw.get("watch", {}))
     target = _checked(TargetTable, "target", raw, problems)
     search = _checked(SearchTable, "search", raw, problems)
+    player = _checked(PlayerTable, "player", raw, problems) if raw.get("player") else None
     problems += _search_problems(raw.get("search", {}))
     if problems or not (game and target and search):
         raise SpecError(*(f"{name}, {problem}" for problem in problems))
-    return Spec(name, folder, game, raw["watch"], target, search)
+    return Spec(name, folder, game, raw["watch"], target, search, player)
 
 
 def _too_deep(value: Any, levels: int) -> bool:

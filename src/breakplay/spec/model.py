@@ -58,6 +58,7 @@ class GameTable(Table):
     browser: Text | None = Field(None, examples=['"index.html"'])
     options: Options = Field({}, examples=["{ level = 2 }"])
     timeout: float = Field(10.0, gt=0, examples=["10"])
+    steps_per_second: float | None = Field(None, gt=0, le=1e6, examples=["60"])
     sometimes: list[str] = Field([], examples=['["clipped"]'])
 
     @property
@@ -77,11 +78,20 @@ class TargetTable(Table):
     kinds: list[Expression] = Field([], max_length=20, examples=['["route"]'])
 
 
+class PlayerTable(Table):
+    """What a person can do, in seconds."""
+
+    shortest_hold: float = Field(0.0, ge=0, le=60, examples=["0.08"])
+    inputs_per_second: float | None = Field(None, ge=0.01, le=1000, examples=["6"])
+    jitter: float = Field(0.0, ge=0, le=10, examples=["0.03"])
+
+
 class SearchTable(Table):
-    """Confirmation (`reruns`, `keep_hits`), and the settings of `--strategy paper`."""
+    """Confirmation (`reruns`, `keep_hits`), shrinking, and the settings of `--strategy paper`."""
 
     reruns: int = Field(100, ge=1, le=10_000, examples=["100"])
     keep_hits: int | None = Field(None, ge=1, examples=["80"])
+    shrink_runs: int = Field(2000, ge=0, le=1_000_000, examples=["2000"])
     population: int = Field(30, ge=2, le=10_000, examples=["30"])
     offspring: int | None = Field(None, ge=1, le=10_000, examples=["15"])
     tournament: int = Field(3, ge=1, le=10_000, examples=["3"])
@@ -108,14 +118,20 @@ class Spec:
     watch: Mapping[str, str]
     target: TargetTable
     search: SearchTable
+    player: PlayerTable | None = None
 
     def tables(self) -> dict[str, Any]:
         """All that is needed to play and judge a run, as JSON holds it."""
-        return {
+        tables = {
             "game": self.game.model_dump(mode="json", exclude_unset=True),
             "watch": dict(self.watch),
             "target": self.target.model_dump(mode="json", exclude_none=True),
         }
+        if self.player:
+            tables["player"] = self.player.model_dump(exclude_unset=True)
+        if proof := self.search.model_dump(include={"reruns", "keep_hits"}, exclude_defaults=True):
+            tables["search"] = proof
+        return tables
 
     def watch_order(self) -> list[str]:
         return watch_order(self.watch)

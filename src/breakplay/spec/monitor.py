@@ -35,12 +35,12 @@ class Monitor:
         self._spec = spec
         code = Compiler()
         shown: dict[str, str] = {}
-        numbers = []
+        numbers: dict[str, str] = {}
         for name in spec.watch_order():
             code.key = f"[watch] {name}"
             term = code.define(name, parse(spec.watch[name]))
             shown[name] = term.code
-            numbers.append(_if_numeric(term.code) if term.type == "any" else term.code)
+            numbers.setdefault(_if_numeric(term.code) if term.type == "any" else term.code, name)
         target = spec.target
         code.key = "[target] unwanted"
         unwanted = parse(target.unwanted)
@@ -52,18 +52,21 @@ class Monitor:
         code.key = "[target] kinds"
         shown.update({text: code.value(parse(text)).code for text in target.kinds})
         score = _if_numeric(code.name("score").code)
-        numbers = [near, gap, score, *dict.fromkeys(numbers + code.signals)]
+        progress = list(dict.fromkeys([*numbers, *code.signals]))
 
         self.shown = tuple(shown)
-        self.width = len(numbers)
+        self.names = (None, None, "score", *map(numbers.get, progress))
+        """Of a reading's numbers, where they have one."""
+        self.width = len(self.names)
         self._memory = code.memory
         self._keys = [key for _, key in code.lines]
         values = "".join(f"{variable}, " for variable in shown.values())
+        row = ", ".join([near, gap, score, *progress])
         source = "\n    ".join(
             [
                 "def read(state, reward, done, step, score, memory):",
                 *(line for line, _ in code.lines),
-                f"return {hit}, {abandon}, ({', '.join(numbers)}), ({values})",
+                f"return {hit}, {abandon}, ({row}), ({values})",
             ]
         )
         scope = _scope()

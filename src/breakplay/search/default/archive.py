@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.search.default.run import Course, Run, changes
+from breakplay.game.holds import changes
+from breakplay.search.default.run import Course, Run
 from breakplay.search.default.views import MAX_VIEWS, SLOTS, Views
 
 MAX_BYTES = 32 << 20
@@ -15,6 +16,7 @@ MAX_BYTES = 32 << 20
 _CELLS = MAX_VIEWS * SLOTS
 _CHANGE_COST = 1.0  # In steps. Each change of input is a chance for noise to matter.
 _FAILURE_COST = 2.0
+_KNOWN_FAILURES = 4  # What it counts for if a cell leads to a known exploit.
 # Each draw takes one of each, so that no single taste, such as a misleading distance, rules.
 _GREED = (0.0, 4.0, 12.0)
 _DEPTH = (0.0, 2.0, 3.0)
@@ -79,6 +81,8 @@ class Archive:
                 # The way there was luck. Let another run take the cell.
                 self._failures[origin.cell] += 1
                 self._cost[origin.cell] += _FAILURE_COST
+        if origin and run.known:
+            self._failures[origin.cell] += _KNOWN_FAILURES
         ended = run.hit or run.lost or run.steps == self._length
         self._claim(run, keys[: len(keys) - ended], skipped)
 

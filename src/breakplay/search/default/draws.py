@@ -7,6 +7,7 @@ import random
 import numpy as np
 
 from breakplay.game import Controls, Inputs
+from breakplay.game.holds import filled
 
 _MOST_OPENINGS = 20
 
@@ -20,7 +21,7 @@ class Draws:
 
     def fill(self, inputs: Inputs) -> Inputs:
         """At full length: cut, or with the last input held."""
-        return inputs.take(np.arange(self.length), axis=0, mode="clip")
+        return filled(inputs, self.length)
 
     def openings(self) -> list[Inputs]:
         """What a tester tries first: each input, held from start to end."""

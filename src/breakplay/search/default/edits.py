@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breakplay.game import Inputs
+from breakplay.game.holds import hold_bounds, holds, splice
 from breakplay.search.default.courses import final_loop, looped, span
 from breakplay.search.default.draws import Draws
-from breakplay.search.default.run import changes
 
 Edit = Callable[[Inputs, int], Inputs]
 
@@ -53,39 +52,39 @@ class Editor:
 
     def _twice(self, inputs: Inputs, at: int) -> Inputs:
         """Try the last stretch again, in case it failed."""
-        return _splice(inputs, at + 1, at + 1, inputs[max(0, at - self._size(0.25)) : at + 1])
+        return splice(inputs, at + 1, at + 1, inputs[max(0, at - self._size(0.25)) : at + 1])
 
     def _overwrite(self, inputs: Inputs, at: int) -> Inputs:
         size = self._size(0.2)
-        return _splice(inputs, at, at + size, self._other(inputs, at, size))
+        return splice(inputs, at, at + size, self._other(inputs, at, size))
 
     def _insert(self, inputs: Inputs, at: int) -> Inputs:
-        return _splice(inputs, at, at, self._other(inputs, at, self._size(0.1)))
+        return splice(inputs, at, at, self._other(inputs, at, self._size(0.1)))
 
     def _delete(self, inputs: Inputs, at: int) -> Inputs:
-        return _splice(inputs, at, at + self._size(0.1), inputs[:0])
+        return splice(inputs, at, at + self._size(0.1), inputs[:0])
 
     def _drop(self, inputs: Inputs, at: int) -> Inputs:
-        return _splice(inputs, *_hold(inputs, at), inputs[:0])
+        return splice(inputs, *_hold(inputs, at), inputs[:0])
 
     def _grow(self, inputs: Inputs, at: int) -> Inputs:
-        return _splice(inputs, at, at, inputs[[at]].repeat(span(self._dice, 3), axis=0))
+        return splice(inputs, at, at, inputs[[at]].repeat(span(self._dice, 3), axis=0))
 
     def _stretch(self, inputs: Inputs, at: int) -> Inputs:
-        return _splice(inputs, at, at, inputs[[at]].repeat(self._size(0.1), axis=0))
+        return splice(inputs, at, at, inputs[[at]].repeat(self._size(0.1), axis=0))
 
     def _prolong(self, inputs: Inputs, at: int) -> Inputs:
         """Hold one input longer, and make up the time later."""
         longer = self._grow(inputs, at)
         size = len(longer) - len(inputs)
         cut = at + size + self._size(0.25)
-        return _splice(longer, cut, cut + size, inputs[:0])
+        return splice(longer, cut, cut + size, inputs[:0])
 
     def _merge(self, inputs: Inputs, at: int) -> Inputs:
         """Give a hold to one of its neighbours."""
         start, stop = _hold(inputs, at)
         side = max(start - 1, 0) if self._dice.random() < 0.5 else min(stop, len(inputs) - 1)
-        return _splice(inputs, start, stop, inputs[[side]].repeat(stop - start, axis=0))
+        return splice(inputs, start, stop, inputs[[side]].repeat(stop - start, axis=0))
 
     def _move(self, inputs: Inputs, at: int) -> Inputs:
         """Begin a hold sooner or end it later, at its neighbour's cost."""
@@ -99,7 +98,7 @@ class Editor:
 
     def _swap(self, inputs: Inputs, at: int) -> Inputs:
         start, stop = _hold(inputs, at)
-        return _splice(inputs, start, stop, self._other(inputs, at, stop - start))
+        return splice(inputs, start, stop, self._other(inputs, at, stop - start))
 
     def _nudge(self, inputs: Inputs, at: int) -> Inputs:
         draws, controls, edited = self._draws, self._draws.controls, inputs.copy()
@@ -112,17 +111,17 @@ class Editor:
     # Edits all along the sequence. The same fault often recurs, and one fix would not show.
 
     def _grow_all_holds(self, inputs: Inputs, _: int) -> Inputs:
-        rows, steps = _holds(inputs)
+        rows, steps = holds(inputs)
         return rows.repeat(steps + span(self._dice, 2), axis=0)
 
     def _grow_long_holds(self, inputs: Inputs, _: int) -> Inputs:
-        rows, steps = _holds(inputs)
+        rows, steps = holds(inputs)
         long = steps >= self._dice.choice((2, 3))
         return rows.repeat(steps + long * span(self._dice, 2), axis=0)
 
     def _sharpen(self, inputs: Inputs, _: int) -> Inputs:
         """Long holds are mostly the plan, and short ones mostly chance."""
-        rows, steps = _holds(inputs)
+        rows, steps = holds(inputs)
         kept = self._draws.rng.random(len(steps)) < 0.5
         long = steps >= self._dice.choice((2, 3))
         return rows.repeat(np.where(long, steps + 1, steps * kept), axis=0)
@@ -135,7 +134,7 @@ class Editor:
 
     def _everywhere(self, inputs: Inputs, at: int) -> Inputs:
         """Lengthen, shorten or replace every hold of one input."""
-        rows, steps = _holds(inputs)
+        rows, steps = holds(inputs)
         same = (rows == inputs[at]).all(axis=1)
         if change := self._dice.choice((1, 1, 2, -1, 0)):
             steps = steps + change * same
@@ -153,22 +152,8 @@ class Editor:
         return looped(inputs[:start], loop, len(inputs)) if len(loop) else inputs
 
 
-def _splice(inputs: Inputs, start: int, stop: int, rows: Inputs) -> Inputs:
-    return np.concatenate((inputs[:start], rows, inputs[stop:]))
-
-
-def _bounds(inputs: Inputs) -> NDArray[np.intp]:
-    return np.concatenate(([0], np.flatnonzero(changes(inputs)), [len(inputs)]))
-
-
-def _holds(inputs: Inputs) -> tuple[Inputs, NDArray[np.intp]]:
-    """The input of each hold, and its steps."""
-    bounds = _bounds(inputs)
-    return inputs[bounds[:-1]], np.diff(bounds)
-
-
 def _hold(inputs: Inputs, at: int) -> tuple[int, int]:
     """The stretch around `at` in which the input stays the same."""
-    bounds = _bounds(inputs)
+    bounds = hold_bounds(inputs)
     index = int(bounds.searchsorted(at, side="right"))
     return int(bounds[index - 1]), int(bounds[index])

@@ -36,7 +36,8 @@ class _Case(NamedTuple):
 
 
 class Mender:
-    def __init__(self, draws: Draws, parts: Parts) -> None:
+    def __init__(self, draws: Draws, parts: Parts, playable: Callable[[Inputs], Inputs]) -> None:
+        self._playable = playable
         self._draws, self._dice = draws, draws.dice
         ways: dict[Callable[[_Case], Inputs], float] = {self._new_ending: 0.5}
         if parts.repeat:
@@ -56,7 +57,7 @@ class Mender:
             far = not hits and self._dice.random() < 0.4
             way = self._dice.randrange(2) if far else self.bandit.choose()
             edited = self._ways[way](_Case(parent, run, self._position(run, hits)))
-            inputs = self._draws.fill(edited) if len(edited) else parent.inputs
+            inputs = self._playable(self._draws.fill(edited)) if len(edited) else parent.inputs
             mark = zlib.crc32(inputs.tobytes())
             played_alike = np.array_equal(inputs[: run.steps], parent.inputs[: run.steps])
             if not played_alike and mark not in self._tried:

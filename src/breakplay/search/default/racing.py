@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from breakplay.game import Inputs
-from breakplay.search.default.run import Run, changes
+from breakplay.game.holds import changes
+from breakplay.search.default.run import Run
 
 _LINES = 8
 _ENTRANTS = 8
@@ -133,6 +134,9 @@ class Races:
         """Take an entrant's run. Returns its inputs if they are ready for confirmation."""
         line, entrant.busy = entrant.line, False
         if line not in self.lines:
+            return None
+        if run.known and entrant.runs and entrant.runs[-1].known and entrant is line.entrants[0]:
+            self.lines.remove(line)
             return None
         if run.hit and not entrant.hits:
             entrant.changes = int(changes(entrant.inputs[: run.steps]).sum())

@@ -31,6 +31,8 @@ class Run:
     lost: bool = False
     """Whether the game or the spec ended it as a miss."""
     course: Course | None = None
+    known: bool = False
+    """Whether it reached an exploit that has its finding already."""
     nearest: float = math.inf
     nearest_at: int = 0
     """The number of steps after which it was first at its nearest."""
@@ -43,10 +45,3 @@ class Run:
     @property
     def steps(self) -> int:
         return len(self.distance)
-
-
-def changes(inputs: Inputs) -> NDArray[np.bool_]:
-    """For each row, whether it differs from the one before."""
-    changed = np.zeros(len(inputs), dtype=bool)
-    (inputs[1:] != inputs[:-1]).any(axis=1, out=changed[1:])
-    return changed

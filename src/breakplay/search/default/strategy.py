@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections import deque
+from functools import partial
 from itertools import count as counter
 from typing import NamedTuple
 
@@ -23,16 +24,19 @@ from breakplay.spec.runtime import FAR
 
 _SHARED_WORLDS = 4  # Where exploring stays if the game can restore.
 _RACING_SHARE, _RACING_SHARE_AFTER_A_HIT = 0.15, 0.85
+_FIRST_YOUTH = 1500  # Runs.
 _PATIENCE = 150  # After this many edits in vain, racing has lost a good part of its share.
 
 
-class _Request(NamedTuple):
+class Request(NamedTuple):
     inputs: Inputs
     world: int
     entrant: Entrant | None = None
     parent: Run | None = None
     """An earlier run that may share its first steps."""
     origin: Visit | None = None
+    archive: Archive | None = None
+    """Where the run belongs, if not in the main archive."""
 
 
 class DefaultSearch:
@@ -43,13 +47,16 @@ class DefaultSearch:
         rng, dice = np.random.default_rng(problem.seed), random.Random(problem.seed)
         self._dice = dice
         self._draws = Draws(problem.controls, length, rng, dice)
-        self._mender = Mender(self._draws, parts)
-        self._archive = Archive(length, rng, parts.frontier)
+        self._mender = Mender(self._draws, parts, problem.playable)
+        self._new_archive = partial(Archive, length, rng, parts.frontier)
+        self._archive = self._new_archive()
+        self._young: Archive | None = None
+        self._young_since, self._youth = 0, _FIRST_YOUTH
         self._races = Races(length, problem.rate, dice)
         self._first = deque(self._draws.fill(start) for start in problem.starts)
         self._first += self._draws.openings() if parts.openings else []
         self._ids, self._new_worlds = counter(), counter(1000)
-        self._asked: dict[int, _Request] = {}
+        self._asked: dict[int, Request] = {}
         self._told = 0
         self._restores, self._has_hit = problem.restores, False
         self._credit = 0.0
@@ -59,6 +66,8 @@ class DefaultSearch:
         trials = []
         for _ in range(count):
             number, request = next(self._ids), self._race() or self._explore()
+            if not request.entrant:
+                request = request._replace(inputs=self._problem.playable(request.inputs))
             self._asked[number] = request
             trials.append(Trial(number, request.inputs, request.world))
         return trials
@@ -68,11 +77,15 @@ class DefaultSearch:
         self._told += 1
         self._has_hit |= result.hit
         distance = result.near if self._problem.has_near else result.gap
-        distance = np.where(np.abs(distance) < FAR, distance, np.inf)
-        lost = result.ending in ("abandoned", "done")
-        run = Run(request.inputs, request.world, distance, result.hit, lost)
+        known = result.ending == "known"  # Coming near a known exploit is no progress.
+        distance = np.where(np.abs(distance) < (0 if known else FAR), distance, np.inf)
+        lost = not result.hit and result.ending != "limit"
+        run = Run(request.inputs, request.world, distance, result.hit, lost, known=known)
         if result.values is not None:
-            self._archive.add(run, result.values, request.parent, request.origin)
+            archive = request.archive or self._archive
+            archive.add(run, result.values, request.parent, request.origin)
+        if known:
+            self._start_over()
         races.note(run)
         self._charge(result.steps - result.skipped + 1, raced=request.entrant is not None)
         if entrant := request.entrant:
@@ -88,6 +101,15 @@ class DefaultSearch:
         hits = len(results) - len(failed_in)
         self._races.judged(confirmed or not results, hits, len(results), failed_in)
 
+    def _start_over(self) -> None:
+        """An archive keeps leading to what it found first, so a young one explores beside it.
+
+        That is replaced from time to time, and lives longer each time.
+        """
+        if self._young is None or self._told - self._young_since > self._youth:
+            self._young, self._young_since = self._new_archive(), self._told
+            self._youth += self._youth // 10
+
     def _charge(self, steps: int, raced: bool) -> None:
         share = _RACING_SHARE_AFTER_A_HIT if self._has_hit else _RACING_SHARE
         if self._races.lines:
@@ -96,7 +118,7 @@ class DefaultSearch:
         length = self._problem.steps
         self._credit = min(max(self._credit + steps * (share - raced), -20 * length), 6 * length)
 
-    def _race(self) -> _Request | None:
+    def _race(self) -> Request | None:
         races = self._races
         if len(self._asked) + self._told < len(self._problem.starts):
             return None  # The user's own sequences come first.
@@ -112,21 +134,24 @@ class DefaultSearch:
         entrant, world = races.due.popleft()
         runs = (run for other in entrant.line.entrants for run in other.runs)
         kin = next((run for run in runs if run.world == world), None) if self._restores else None
-        return _Request(entrant.inputs, world, entrant, kin)
+        return Request(entrant.inputs, world, entrant, kin)
 
-    def _explore(self) -> _Request:
+    def _explore(self) -> Request:
         dice, length = self._dice, self._problem.steps
         world = dice.randrange(_SHARED_WORLDS) if self._restores else next(self._new_worlds)
         if self._first:
-            return _Request(self._first.popleft(), world)
-        afresh = not self._parts.archive or dice.random() < 0.1 + 3 / (self._told + 1)
-        if afresh or (visit := self._archive.choose()) is None:
+            return Request(self._first.popleft(), world)
+        archive, age = self._archive, self._told
+        if self._young and dice.random() < 0.6:
+            archive, age = self._young, self._told - self._young_since
+        afresh = not self._parts.archive or dice.random() < 0.1 + 3 / (age + 1)
+        if afresh or (visit := archive.choose()) is None:
             nothing = np.empty((0, self._problem.controls.width))
-            return _Request(self._draws.extend(nothing, length), world)
+            return Request(self._draws.extend(nothing, length), world, archive=archive)
         if dice.random() < 0.8:
             world = visit.run.world
         inputs, by_known_way = self._go_on(visit)
-        return _Request(inputs, world, None, visit.run, visit if by_known_way else None)
+        return Request(inputs, world, None, visit.run, visit if by_known_way else None, archive)
 
     def _go_on(self, visit: Visit) -> tuple[Inputs, bool]:
         """Inputs that go on from a cell, and whether they reach it by the known way."""

@@ -1,0 +1,54 @@
+"""Choose how a hunt tells exploits apart, and show it those that are known."""
+
+from __future__ import annotations
+
+import contextlib
+
+import numpy as np
+
+from breakplay.errors import BreakplayError
+from breakplay.findings.courses import Yardstick
+from breakplay.findings.groups import ByCourse, ByKinds, Groups, kind_of
+from breakplay.findings.replay import inputs_of
+from breakplay.findings.runner import OutOfSteps, Runner
+from breakplay.hunt.plan import Plan
+from breakplay.play.player import Job
+from breakplay.play.probe import Profile
+from breakplay.play.seeds import Seeds
+from breakplay.search.held import held_inputs
+
+_SURVEY_RUNS, _KNOWN_RUNS = 16, 30
+
+
+def make_groups(
+    plan: Plan, game: Profile, runner: Runner, seeds: Seeds
+) -> tuple[Groups, list[str]]:
+    """The groups, and notes for the user."""
+    target, notes = plan.spec.target, []
+    groups = ByKinds(plan.only) if target.kinds else Groups()
+    with contextlib.suppress(OutOfSteps):  # The hunt then ends before it can confirm anything.
+        if not target.kinds and (plan.findings > 1 or plan.known):
+            rng = np.random.default_rng([plan.seed, 3])
+            sequences = [held_inputs(game.controls, rng, target.steps) for _ in range(_SURVEY_RUNS)]
+            survey = runner.play(Job(0, seeds.fresh(), inputs, game.layout) for inputs in sequences)
+            groups = ByCourse(Yardstick(game.columns, survey))
+        for finding in plan.known:
+            if isinstance(groups, ByKinds) and (kind := kind_of(finding, target.kinds)) is not None:
+                groups.add_kind(kind)
+                continue
+            try:
+                inputs = inputs_of(finding, game.controls)
+            except BreakplayError as error:
+                notes.append(f"A known finding was left out. {error}")
+                continue
+            runs = runner.play(
+                Job(0, seeds.fresh(), inputs, game.layout) for _ in range(_KNOWN_RUNS)
+            )
+            if hits := [run for run in runs if run.hit]:
+                groups.add(hits, for_good=True)
+            else:
+                notes.append(f"{finding.file} no longer works, so it hides nothing from this hunt.")
+    if plan.known:
+        files = ", ".join(str(finding.file) for finding in plan.known)
+        notes.append(f"These known exploits were not looked for: {files}.")
+    return groups, notes

@@ -1,0 +1,101 @@
+"""What was learnt about a finding, in sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from breakplay.report import words
+
+if TYPE_CHECKING:
+    from breakplay.findings.evidence import Evidence
+    from breakplay.findings.finding import Finding, Jittered
+    from breakplay.hunt.recheck import Recheck
+
+_STILL_WORKS = 0.8  # Of its rate without jitter.
+
+
+def verdict_lines(recheck: Recheck) -> Iterator[str]:
+    finding, today, speed = recheck.finding, recheck.today, recheck.steps_per_second
+    accepted = (
+        ""
+        if finding.accepted is None
+        else f" (accepted{finding.accepted and ': '}{finding.accepted})"
+    )
+    yield f"{finding.file}: {recheck.verdict}{accepted}"
+    if today:
+        bound = (
+            words.at_least(today.lower)
+            if recheck.verdict == "present"
+            else words.at_most(today.upper)
+        )
+        then, now = f"{finding.hits} of {finding.runs}", f"{today.hits} of {today.runs}"
+        yield f"  The recipe hit in {then} runs, and now in {now} ({bound})."
+    if recheck.difference:
+        step, names = recheck.difference
+        when = f" ({words.duration(step, speed)})" if speed and step else ""
+        yield f"  The game first differs at step {step}{when}, in {', '.join(names)}."
+    elif today and finding.trace:
+        yield "  Its recorded run goes exactly as it did."
+    if moved := recheck.moved_to:
+        yield f"  New recipe: {words.recipe(moved.labels, speed)}"
+        yield f"  It hits in {moved.finding.rate}: {moved.finding.file}"
+    elif recheck.searched:
+        yield f"  No variant was confirmed in {recheck.searched:,} game steps near it."
+    if recheck.doubt:
+        yield f"  {recheck.doubt}"
+
+
+def shrinking(evidence: Evidence) -> str:
+    if not (was := evidence.finding.shrunk_from):
+        return ""
+    changes = len(words.stretches(evidence.labels)) - 1
+    return (
+        f"Shrunk from {words.count(was.steps, 'step')} and {words.count(was.changes, 'change')} "
+        f"of input to {len(evidence.finding.actions):,} and {changes:,}."
+    )
+
+
+def timing(finding: Finding, speed: float | None) -> str:
+    if not finding.jitter:
+        return ""
+    for index, point in enumerate(finding.jitter):
+        if point.rate.share < _STILL_WORKS * finding.rate.share:
+            falls = (
+                f"falls to {words.percent(point.rate.share)} with errors of {error(point, speed)}"
+            )
+            if not index:
+                return f"Its timing must be exact: it {falls}."
+            survived = error(finding.jitter[index - 1], speed)
+            return f"It survives timing errors of {survived}, and {falls}."
+    return f"Timing hardly matters: it survives errors of {error(finding.jitter[-1], speed)}."
+
+
+def error(point: Jittered, speed: float | None) -> str:
+    if speed := words.known_speed(speed):
+        return f"{point.steps / speed * 1000:.0f} ms"
+    return f"{point.steps:g} step{'s' * (point.steps != 1)}"
+
+
+def certainty(finding: Finding, speed: float | None) -> str:
+    if not (tail := finding.decided):
+        return "The inputs matter to the end." if finding.knockouts else ""
+    start = f"after {words.duration(tail.start, speed)}" if tail.start else "from the start"
+    return (
+        f"The outcome is all but certain {start}: "
+        f"with other inputs from there, it hit in {tail.hits} of {tail.runs} runs."
+    )
+
+
+def distinction(evidence: Evidence) -> str:
+    parts = [
+        f"{name} is {_value(value)} {when}, not {' or '.join(dict.fromkeys(map(_value, others)))}"
+        for name, when, value, others in evidence.apart[:3]
+    ]
+    return f"Unlike the others: {'; '.join(parts)}." if parts else ""
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, float):
+        return words.number(float(f"{value:.3g}") if value % 1 else value)
+    return "missing" if value is None else words.shorten(repr(value), 40)
