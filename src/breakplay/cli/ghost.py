@@ -1,0 +1,165 @@
+"""The ghost and tune commands."""
+
+from __future__ import annotations
+
+import contextlib
+import json as jsonlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from breakplay.cli import display
+from breakplay.errors import BreakplayError
+
+if TYPE_CHECKING:
+    from breakplay.ghosts.results import GhostResult
+
+Repeated = Annotated[list[str] | None, Parameter(consume_multiple=False)]
+
+_LOG_SECONDS = 5.0
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    agent: str = "adaptive"
+    """adaptive, plain, your own as file.py:name, or the agent.json of a tuning."""
+    risk: float | None = None
+    """From 0, which avoids where others kill, to 1, which seeks where they die. By default 0.5."""
+    memory: float | None = None
+    """From 0, which goes by this match, to 1, which goes by earlier ones. By default 0.5."""
+    set: Repeated = None
+    """A parameter of the agent, as NAME=VALUE. Can be repeated."""
+    against: str | None = None
+    """Another agent, to compare with on the same seeds. For tune, by default plain."""
+    against_set: Repeated = None
+    """A parameter of that agent, as NAME=VALUE. Can be repeated."""
+    fail_if_worse: bool = False
+    """Exit with 1 if the whole interval of the difference is below zero."""
+    fail_unless_better: bool = False
+    """Exit with 1 unless the whole interval of the difference is above zero."""
+    objective: str = "score"
+    """What counts: score (kills less deaths), kills, survival, or action (kills and deaths)."""
+    earlier: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None
+    """Matches that the agent remembers, and is not tested on. Can be repeated."""
+    ghosts: str = "reactive"
+    """reactive ghosts also fire back at the agent; recorded ones fire only their recorded shots."""
+    duel: Repeated = None
+    """A setting of the duel model, as in reaction=0.25. Can be repeated."""
+    runs: int | None = None
+    """Spawn seeds for each match. By default 1 for ghost and 2 for tune."""
+    seed: int = 0
+    """The same seed gives the same result."""
+    workers: int | None = None
+    """Processes. By default one for each core, if there is work for them."""
+    timeout: float = 10.0
+    """Seconds that your agent may think in one tick before it counts as hung."""
+    columns: Path | None = None
+    """A TOML file that maps the column names and units of CSV matches."""
+    out: Path | None = None
+    """A folder for report.html, the episodes and the result."""
+    json: bool = False
+    """Print one JSON object."""
+
+    def arguments(self) -> dict[str, Any]:
+        named = {"risk": self.risk, "memory": self.memory}
+        passed = ("agent", "objective", "ghosts", "seed", "workers", "timeout", "columns", "out")
+        optional = {"against": self.against, "runs": self.runs}
+        return {
+            **{name: getattr(self, name) for name in passed},
+            **{name: value for name, value in optional.items() if value is not None},
+            "parameters": _pairs("set", self.set)
+            | {n: v for n, v in named.items() if v is not None},
+            "against_parameters": _pairs("against-set", self.against_set),
+            "duel": _pairs("duel", self.duel),
+            "earlier": self.earlier or (),
+            "on_progress": _progress(),
+        }
+
+    def status(self, result: GhostResult) -> int:
+        worse = self.fail_if_worse and result.verdict == "worse"
+        return int(worse or (self.fail_unless_better and result.verdict != "better"))
+
+
+def ghost(matches: list[Path], /, *, options: Options | None = None) -> int:
+    """Test an agent against recorded players.
+
+    Parameters
+    ----------
+    matches
+        Matches, or folders of them, in the order in which they were played.
+    """
+    from breakplay.ghost_api import run_ghosts
+    from breakplay.ghosts.files import ghost_json
+    from breakplay.report.ghosts.text import ghost_text
+
+    options = options or Options()
+    if (options.fail_if_worse or options.fail_unless_better) and options.against is None:
+        raise BreakplayError("To fail on a comparison, name the other agent: --against plain")
+    result = run_ghosts(matches, **options.arguments())
+    display.say(jsonlib.dumps(ghost_json(result)) if options.json else ghost_text(result))
+    return options.status(result)
+
+
+def tune(
+    matches: list[Path],
+    /,
+    *,
+    trials: int | None = None,
+    grid: int | None = None,
+    hold_out: str | None = None,
+    options: Options | None = None,
+) -> int:
+    """Search an agent's parameters on recorded matches, and test the best on held-out play.
+
+    A parameter that you give a value is held at it.
+
+    Parameters
+    ----------
+    matches
+        Matches, or folders of them, in the order in which they were played.
+    trials
+        Search by Optuna, with this many trials.
+    grid
+        Search a grid with this many points a side. It is 11 without --trials.
+    hold_out
+        The last third of the matches, or of each one's time. By default matches, given three.
+    """
+    from breakplay.ghost_api import tune_agent
+    from breakplay.ghosts.files import tuning_json
+    from breakplay.report.ghosts.text import tuning_text
+
+    options = options or Options()
+    tuning = tune_agent(matches, trials=trials, grid=grid, hold_out=hold_out, **options.arguments())
+    display.say(jsonlib.dumps(tuning_json(tuning)) if options.json else tuning_text(tuning))
+    return options.status(tuning.held_out)
+
+
+def _pairs(flag: str, given: list[str] | None) -> dict[str, Any]:
+    """A value is a number, true or false if it can be, and otherwise text."""
+    pairs: dict[str, Any] = {}
+    for pair in given or ():
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not name or not equals:
+            raise BreakplayError(f'--{flag} takes NAME=VALUE, not "{pair}".')
+        pairs[name] = {"true": True, "false": False}.get(text, text)
+        for kind in (float, int):
+            with contextlib.suppress(ValueError):
+                pairs[name] = kind(text)
+    return pairs
+
+
+def _progress() -> Callable[[int, int], None]:
+    due = time.monotonic() + _LOG_SECONDS
+
+    def log(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _LOG_SECONDS
+            display.say(f"{done:,} of {total:,} runs", error=True)
+
+    return log

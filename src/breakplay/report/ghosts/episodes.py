@@ -1,0 +1,72 @@
+"""Each agent's first run of each match, for the viewer: the recording, with the agent added."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from breakplay.ghosts.bench import Episode, Run
+from breakplay.ghosts.results import GhostResult, Side
+from breakplay.matches.model import Event, Match, Track
+from breakplay.report.viewer import Clip, write_viewer
+
+
+def sides_of(result: GhostResult) -> list[tuple[str, Side]]:
+    """The agents, each with a label of its own."""
+    agent, against = result.agent, result.against
+    if against is None:
+        return [(agent.agent, agent)]
+    other = f"{against.agent} (baseline)" if against.agent == agent.agent else against.agent
+    return [(agent.agent, agent), (other, against)]
+
+
+def outcome_words(episode: Episode) -> str:
+    verb = {"kill": "killed", "death": "killed by", "end": "alive at the end"}[episode.outcome]
+    return f"{verb} {episode.opponent or ''}".strip()
+
+
+def write_episodes(result: GhostResult, path: Path) -> None:
+    """Clips are numbered by match, then agent, then episode. The report links to them so."""
+    matches, clips = [], []
+    for index, tested in enumerate(result.matches):
+        for label, side in sides_of(result):
+            run, player = side.runs[index][0], "agent"
+            while player in tested.match.players:
+                player += "'"
+            match = with_agent(tested.match, run, player, side.spans[index].stage.cast.rate)
+            matches.append(match := replace(match, name=f"{match.name} with {label}"))
+            clips += [
+                Clip(f"Episode {number}: {outcome_words(one)}", match, one.start, one.end, player)
+                for number, one in enumerate(run.episodes, 1)
+            ]
+    write_viewer(matches, path, clips=clips)
+
+
+def with_agent(match: Match, run: Run, name: str, rate: int) -> Match:
+    assert run.detail
+    start, poses = run.detail.start, run.detail.poses
+    alive, cut = np.ones(len(poses), np.bool_), np.zeros(len(poses), np.bool_)
+    steps = np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1)
+    if steps.any():  # The agent has one speed, so a longer step is a teleport.
+        cut[1:] = steps > 3 * np.median(steps[steps > 0])
+    events = []
+    for episode in run.episodes:
+        cut[round(episode.start * rate) - start] = True
+        if episode.outcome == "kill":
+            events.append(Event(episode.end, "kill", name, episode.opponent, actor_at=episode.at))
+        elif episode.outcome == "death":
+            events.append(Event(episode.end, "kill", episode.opponent, name, victim_at=episode.at))
+            alive[round(episode.end * rate) - start] = False
+    time = (start + np.arange(len(poses))) / rate
+    turns_apart = any(track.heading is not None for track in match.tracks)
+    heading = poses[:, 4] if turns_apart else None
+    track = Track(name, time, poses[:, :3], poses[:, 3], alive, cut, heading, bot=True)
+    shells = [shell._replace(owner=shell.owner or name) for shell in run.detail.shells]
+    return replace(
+        match,
+        tracks=(*match.tracks, track),
+        events=tuple(sorted([*match.events, *events], key=lambda event: event.time)),
+        shells=tuple(sorted([*match.shells, *shells], key=lambda shell: shell.start)),
+    )

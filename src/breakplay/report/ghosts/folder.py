@@ -1,0 +1,71 @@
+"""The folder that holds a result: its JSON, its report, its episodes and a tuned agent."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from breakplay.agents.choice import Choice
+from breakplay.agents.deaths import Past
+from breakplay.agents.files import agent_file
+from breakplay.errors import BreakplayError
+from breakplay.ghosts.files import ghost_json, tuning_json
+from breakplay.ghosts.results import GhostResult, Tuning
+from breakplay.ghosts.tanks import TankWorld
+from breakplay.report.files import write_atomically
+from breakplay.report.ghosts.episodes import write_episodes
+from breakplay.report.ghosts.page import EPISODES, render
+
+RESULT, REPORT, AGENT = "result.json", "report.html", "agent.json"
+
+_OURS = (b'{"format": "breakplay-ghosts"', b'{"format": "breakplay-tuning"')
+
+
+def claim_folder(out: str | Path | None) -> Path | None:
+    """Fails before the work, not after it. An earlier result is replaced, and nothing else."""
+    if out is None:
+        return None
+    folder = Path(out)
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise BreakplayError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
+        taken = [name for name in (RESULT, REPORT, EPISODES, AGENT) if (folder / name).exists()]
+        if taken and not _holds_result(folder):
+            raise BreakplayError(
+                f"{folder / taken[0]} is not from ghost or tune, and would be overwritten. "
+                "Name another folder."
+            )
+    except (OSError, ValueError) as error:
+        raise BreakplayError(f"Cannot write to {folder}: {error}.") from None
+    return folder
+
+
+def write_ghost_result(result: GhostResult, folder: Path) -> GhostResult:
+    result = replace(result, report=folder / REPORT)
+    write_atomically(folder / RESULT, json.dumps(ghost_json(result)).encode())
+    write_atomically(folder / REPORT, render(result, None))
+    write_episodes(result, folder / EPISODES)
+    return result
+
+
+def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
+    tuning = replace(tuning, report=folder / REPORT)
+    memories: dict[str, list[Past]] = {}
+    for span in tuning.tuned_on:
+        if isinstance(world := span.stage.world, TankWorld):
+            memories.setdefault(world.level.text, []).append(span.stage.past.until(span.seconds[1]))
+    write_atomically(folder / RESULT, json.dumps(tuning_json(tuning)).encode())
+    write_atomically(folder / AGENT, agent_file(best, memories, folder))
+    write_atomically(folder / REPORT, render(tuning.held_out, tuning))
+    write_episodes(tuning.held_out, folder / EPISODES)
+    return tuning
+
+
+def _holds_result(folder: Path) -> bool:
+    if not (folder / RESULT).is_file():
+        return False
+    with (folder / RESULT).open("rb") as file:
+        return file.read(100).startswith(_OURS)

@@ -1,0 +1,93 @@
+"""The report: one page that needs no network and runs no script."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from importlib import resources
+from itertools import count
+from typing import Any
+
+from breakplay.ghosts.intervals import Estimate
+from breakplay.ghosts.results import GhostResult, Tuning
+from breakplay.report import words as common
+from breakplay.report.ghosts import maps, surface, words
+from breakplay.report.ghosts.episodes import outcome_words, sides_of
+from breakplay.report.viewer import level_of
+
+EPISODES = "episodes.html"
+
+
+def render(result: GhostResult, tuning: Tuning | None) -> bytes:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("breakplay.report.ghosts"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        clock=common.clock,
+        counted=common.count,
+        minutes=lambda time: f"{int(time // 60)}:{int(time % 60):02}",
+        outcome=outcome_words,
+    )
+    files = resources.files("breakplay.report")
+    sheets = ("templates/page.css", "ghosts/templates/ghosts.css")
+    style = "".join(files.joinpath(sheet).read_text(encoding="utf-8") for sheet in sheets)
+    allowed = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    page = environment.get_template("report.html").render(
+        style=style,
+        policy=f"default-src 'none'; img-src data:; style-src 'sha256-{allowed}'; base-uri 'none'",
+        result=result,
+        tuning=tuning,
+        sides=sides_of(result),
+        sections=_sections(result),
+        bars=_bars(result),
+        surface=tuning and surface.surface_of(tuning),
+        plot=surface,
+        maps=maps,
+        words=words,
+        episodes=EPISODES,
+    )
+    return page.encode("utf-8", errors="replace")
+
+
+def _sections(result: GhostResult) -> list[dict[str, Any]]:
+    sections, clips = [], count(1)
+    for index, tested in enumerate(result.matches):
+        span, level = result.agent.spans[index], level_of(tested.match)
+        graph, figures, lists = span.stage.world.graph, [], []
+        for label, side in sides_of(result):
+            runs = side.runs[index]
+            figures.append(("routes", label, maps.routes(level, graph, runs)))
+            costs = runs[0].detail and runs[0].detail.costs
+            if costs and costs != graph.lengths:
+                figures.append(("costs", label, maps.costs(level, graph, costs)))
+            lists.append((label, [(next(clips), episode) for episode in runs[0].episodes]))
+        sections.append(
+            {
+                "tested": tested,
+                "span": span,
+                "model": span.stage.world.settings(),
+                "graph": graph,
+                "figures": sorted(figures, key=lambda figure: figure[0] == "costs"),
+                "sides": [(label, side.only(index)) for label, side in sides_of(result)],
+                "episodes": lists,
+            }
+        )
+    return sections
+
+
+def _bars(result: GhostResult) -> dict[str, Any]:
+    """The difference in all, and in each match, on one scale that holds zero."""
+    if result.against is None:
+        return {}
+    ours, theirs, objective = result.agent, result.against, result.objective
+    rows: list[tuple[str, Estimate]] = [("All", ours.rate(objective, theirs))]
+    for index, span in enumerate(ours.spans if len(ours.spans) > 1 else ()):
+        rows.append((span.stage.name, ours.only(index).rate(objective, theirs.only(index))))
+    reach = max(abs(end or 0) for _, one in rows for end in (one.value, one.low, one.high)) or 1
+    return {"rows": rows, "at": lambda value: f"{50 + 48 * value / reach:.2f}%"}
