@@ -41,6 +41,7 @@ def run_ghosts(
     against: AgentName | None = None,
     against_parameters: Mapping[str, Value] | None = None,
     earlier: Sources = (),
+    level: Sources = (),
     ghosts: str = "reactive",
     duel: Mapping[str, float] | None = None,
     objective: str = "score",
@@ -55,8 +56,9 @@ def run_ghosts(
     """Play an agent through each match, `runs` times, and another `against` it on the same seeds.
 
     `matches` are `Match` objects, their folders, or folders of them, in the order in which they
-    were played: an agent knows those before it on the same level, and those in `earlier`. `out`
-    is a folder for the report. Raises `BreakplayError` for bad input or an agent that fails.
+    were played: an agent knows those before it on the same level, and those in `earlier`. Where
+    there is no map, `level` holds matches to learn it from, in place of the tested one. `out` is a
+    folder for the report. Raises `BreakplayError` for bad input or an agent that fails.
 
     Workers are spawned, so a script must call this under `if __name__ == "__main__":`.
     """
@@ -65,7 +67,7 @@ def run_ghosts(
         raise BreakplayError("Name the agent that those parameters are for, with --against.")
     choices = _choices((agent, parameters), (against, against_parameters))
     folder = claim_folder(out)
-    loaded, known, stages = _prepared(matches, earlier, columns, ghosts, duel)
+    loaded, known, stages = _prepared(matches, earlier, level, columns, ghosts, duel)
     stages = [remembering(stage, [*known, *stages[:n]]) for n, stage in enumerate(stages)]
     spans = [Span(stage, range(stage.cast.ticks)) for stage in stages]
     if workers is None:
@@ -90,6 +92,7 @@ def tune_agent(
     against: AgentName = "plain",
     against_parameters: Mapping[str, Value] | None = None,
     earlier: Sources = (),
+    level: Sources = (),
     ghosts: str = "reactive",
     duel: Mapping[str, float] | None = None,
     objective: str = "score",
@@ -116,7 +119,7 @@ def tune_agent(
         searching.need_optuna()
     choice, rival = _choices((agent, parameters), (against or "plain", against_parameters))
     folder = claim_folder(out)
-    loaded, known, stages = _prepared(matches, earlier, columns, ghosts, duel)
+    loaded, known, stages = _prepared(matches, earlier, level, columns, ghosts, duel)
     parts = split(known, stages, hold_out)
     staged = list(dict.fromkeys(span.stage for span in parts.tuning + parts.held_out))
     by_name = {match.name: match for match in loaded}
@@ -143,7 +146,8 @@ def tune_agent(
     used = {stage.name for stage in staged}
     copies = [f"{name} is a copy, and was left out." for name in by_name if name not in used]
     result = replace(result, notes=(*result.notes, *copies))
-    tuning = Tuning("optuna" if trials else "grid", parts.by, parts.tuning, tried, best, result)
+    method = "optuna" if trials else "grid"
+    tuning = Tuning(method, ranges, parts.by, parts.tuning, tried, best, result)
     return write_tuning(tuning, choice, folder) if folder else tuning
 
 
@@ -179,14 +183,17 @@ def _choices(*agents: tuple[AgentName | None, Mapping[str, Value] | None]) -> li
 def _prepared(
     matches: Sources,
     earlier: Sources,
+    level: Sources,
     columns: str | Path | None,
     ghosts: str,
     duel: Mapping[str, float] | None,
 ) -> tuple[list[Match], list[Stage], list[Stage]]:
     """The matches to test, the stages of the `earlier` ones, and their own stages."""
 
-    def load(sources: Iterable[Source]) -> list[Match]:
-        entries = list_entries(sources, columns).values()
+    def load(sources: Sources) -> list[Match]:
+        entries = list_entries(
+            [sources] if isinstance(sources, Source) else sources, columns
+        ).values()
         return [
             replace(one if isinstance(one, Match) else load_match(one, columns=columns), name=name)
             for name, one in ((entry.name, entry.source) for entry in entries)
@@ -195,8 +202,8 @@ def _prepared(
     _check_word("ghosts", ghosts, ("reactive", "recorded"))
     model = parse_duel(duel or {})
     loaded = load(sources_of(matches))
-    known = load([earlier] if isinstance(earlier, Source) else earlier)
-    stages = prepare([*known, *loaded], model, ghosts == "reactive")
+    known = load(earlier)
+    stages = prepare([*known, *loaded], model, ghosts == "reactive", load(level))
     return loaded, stages[: len(known)], stages[len(known) :]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -11,11 +12,16 @@ from breakplay.agents.costs import Costs
 from breakplay.agents.protocol import Briefing, View
 from breakplay.errors import BreakplayError
 
+_DRAWS = 3
 _MOST_SCALE = 1000
 
 
 class Plain:
-    """Goes from one strategic point to another, picked at random, by the cheapest way."""
+    """Goes from one strategic point to another by the cheapest way.
+
+    Of a few goals drawn at random it takes the one whose way costs least for its length, or it
+    would walk into any danger that had a goal in it. On plain distances that is the first drawn.
+    """
 
     def __init__(self, briefing: Briefing) -> None:
         self._graph = briefing.graph
@@ -26,6 +32,8 @@ class Plain:
         self.costs: Sequence[float] = briefing.graph.lengths
 
     def act(self, view: View) -> int | None:
+        if not self._graph.leaving[view.node]:
+            return None
         if view.spawned or view.node == self._goal:
             self._goal, self._next = None, {}
         if view.node not in self._next:
@@ -34,12 +42,22 @@ class Plain:
 
     def _plan(self, node: int) -> None:
         way = [] if self._goal is None else self._graph.route(node, self._goal, self.costs)
-        goals = [] if way else [goal for goal in self._graph.strategic if goal != node]
-        while goals and not way:
+        way = way or min(self._draw_ways(node), key=self._dearness, default=[node, node])
+        self._goal, self._next = way[-1], dict(pairwise(way))
+
+    def _draw_ways(self, node: int) -> list[list[int]]:
+        goals, ways = [goal for goal in self._graph.strategic if goal != node], list[list[int]]()
+        while goals and len(ways) < _DRAWS:
             # Of Python's generator, only `random` is promised to stay the same between versions.
-            self._goal = goals.pop(int(self._random.random() * len(goals)))
-            way = self._graph.route(node, self._goal, self.costs)
-        self._next = dict(pairwise(way)) or {node: node}
+            goal = goals.pop(int(self._random.random() * len(goals)))
+            if way := self._graph.route(node, goal, self.costs):
+                ways.append(way)
+        return ways
+
+    def _dearness(self, way: list[int]) -> float:
+        edges = [self._graph.between(*pair) or 0 for pair in pairwise(way)]
+        cost = math.fsum(self.costs[edge] for edge in edges)
+        return cost / math.fsum(self._graph.lengths[edge] for edge in edges)
 
 
 class Adaptive(Plain):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, MutableSequence
 from typing import Any
@@ -42,7 +43,7 @@ class Seat:
         """Each change of order, and its tick."""
         self.taken: list[int] = []
         """Each edge that it set out on."""
-        self._spawned = False
+        self._spawned, self._last_tick = False, 0
         self._pulse = [OUTSIDE] if pulse is None else pulse
         self._pulse[0] = STARTING
         try:
@@ -61,7 +62,7 @@ class Seat:
         view = View(tick, time, position, self.node, self._spawned, enemies, self.players, news)
         self.news.clear()
         self._spawned = False
-        self._pulse[0] = tick
+        self._pulse[0] = self._last_tick = tick
         try:
             order = self._checked(self.agent.act(view))
         except (Exception, SystemExit) as error:
@@ -84,6 +85,17 @@ class Seat:
         self.taken.append(index)
         self.node = self.graph.edges[index].end
         return self.graph.edges[index]
+
+    def costs(self) -> tuple[float, ...] | None:
+        """They are only for a picture, so anything else under that name is passed over."""
+        self._pulse[0] = self._last_tick
+        try:
+            costs = tuple(float(cost) for cost in self.agent.costs)  # type: ignore[attr-defined]
+        except Exception:
+            costs = ()
+        self._pulse[0] = OUTSIDE
+        sound = len(costs) == len(self.graph.edges) and all(map(math.isfinite, costs))
+        return costs if sound else None
 
     def _checked(self, answer: Any) -> Order:
         to, halt, fire = answer if isinstance(answer, Order) else (answer, False, True)

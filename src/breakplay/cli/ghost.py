@@ -46,6 +46,8 @@ class Options:
     """What counts: score (kills less deaths), kills, survival, or action (kills and deaths)."""
     earlier: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None
     """Matches that the agent remembers, and is not tested on. Can be repeated."""
+    level: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None
+    """With no map, a match to learn the level from, in place of the tested one. Can be repeated."""
     ghosts: str = "reactive"
     """reactive ghosts also fire back at the agent; recorded ones fire only their recorded shots."""
     duel: Repeated = None
@@ -77,6 +79,7 @@ class Options:
             "against_parameters": _pairs("against-set", self.against_set),
             "duel": _pairs("duel", self.duel),
             "earlier": self.earlier or (),
+            "level": self.level or (),
             "on_progress": _progress(),
         }
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 from array import array
 from bisect import bisect_right
 from collections import Counter, deque
@@ -103,14 +102,5 @@ def play(
             life = None
     trail = np.frombuffer(poses, np.float32).reshape(-1, 5)
     digest = hashlib.sha256(trail.astype("<f4").tobytes() + json.dumps(episodes).encode())
-    detail = Detail(ticks.start, trail, tuple(shells), _costs(seat)) if detailed else None
+    detail = Detail(ticks.start, trail, tuple(shells), seat.costs()) if detailed else None
     return Run(tuple(episodes), digest.hexdigest(), Counter(seat.taken), seat.orders, detail)
-
-
-def _costs(seat: Seat) -> tuple[float, ...] | None:
-    """They are only for a picture, so anything else under that name is passed over."""
-    try:
-        costs = tuple(float(cost) for cost in seat.agent.costs)  # type: ignore[attr-defined]
-    except Exception:
-        return None
-    return costs if len(costs) == len(seat.graph.edges) and all(map(math.isfinite, costs)) else None

@@ -17,6 +17,7 @@ from breakplay.agents.seat import OUTSIDE, STARTING, AgentError
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.jobs import Job, do, serve
 from breakplay.ghosts.stage import Stage
+from breakplay.play.pool import _ctrl_c_held
 
 _POLL_SECONDS = 0.1
 _START_FACTOR = 6
@@ -111,7 +112,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         self.pulse = context.RawArray("q", [OUTSIDE])
         self.process = context.Process(target=serve, args=(far_end, self.pulse, second))
-        with _hash_seed(2 if second else 1):
+        with _hash_seed(2 if second else 1), _ctrl_c_held():
             self.process.start()
         far_end.close()
         self.ready = False

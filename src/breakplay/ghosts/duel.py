@@ -8,32 +8,24 @@ from typing import Any
 
 from breakplay.agents.graph import distance
 from breakplay.agents.seat import Seat
-from breakplay.errors import BreakplayError
 from breakplay.games.tanks.maths import Dice, bearing
 from breakplay.ghosts.cast import Cast, Ghost, Part
 from breakplay.ghosts.fights import RATE, Duel, Fight
-from breakplay.ghosts.footsteps import footsteps
-from breakplay.ghosts.learning import learn_graph
-from breakplay.ghosts.sight import Sight
+from breakplay.ghosts.ground import Ground
 from breakplay.ghosts.world import Blow, Pose
-from breakplay.matches.model import Match, Point, Shell
+from breakplay.matches.model import Match, Shell
 
-_PROBES = 1000
 _OUT_OF_SIGHT = RATE
 """Ticks for which two players must lose each other before they can fight again, in `judge`."""
 
 
 class DuelWorld:
-    def __init__(self, match: Match, cast: Cast, duel: Duel, fire_back: bool) -> None:
-        steps = footsteps(match.tracks, duel.cell)
-        if steps is None:
-            raise BreakplayError(f"{match.name}: nobody is ever alive, so no level can be learnt.")
-        self._cast, self._walled, self.fire_back = cast, bool(match.walls), fire_back
-        self.duel = duel.learnt(steps.pace, steps.cell)
-        self.clear = Sight(steps.points, steps.cell, match.walls).clear
-        self.graph = learn_graph(steps, self.clear)
-        spread = steps.points[:: 1 + len(steps.points) // _PROBES]
-        self._probes: list[Point] = [(x, y, z) for x, y, z in spread.tolist()]
+    def __init__(
+        self, match: Match, cast: Cast, ground: Ground, duel: Duel, fire_back: bool
+    ) -> None:
+        self._cast, self.ground, self.fire_back = cast, ground, fire_back
+        self.graph, self.clear = ground.graph, ground.clear
+        self.duel = duel.learnt(ground.pace, ground.cell)
         self.firing: dict[int, list[str]] = {}
         for event in match.events:
             # Some games log no shots, but whoever killed must have fired.
@@ -41,12 +33,9 @@ class DuelWorld:
                 self.firing.setdefault(cast.tick_at(event.time), []).append(event.actor)
 
     def settings(self) -> dict[str, Any]:
-        sight = "walls" if self._walled else "learnt"
-        return {"rules": "duel", "rate": RATE, "sight": sight, **dataclasses.asdict(self.duel)}
-
-    def covered_by(self, other: DuelWorld) -> float:
-        """The share of this match's walking that was on ground known to the other."""
-        return sum(other.clear(point, point) for point in self._probes) / len(self._probes)
+        sight = "walls" if self.ground.walled else "learnt"
+        level = {"learnt_from": self.ground.source, "sight": sight}
+        return {"rules": "duel", "rate": RATE, **level, **dataclasses.asdict(self.duel)}
 
     def spawn(self, seat: Seat, tick: int, ghosts: Sequence[Ghost], dice: Dice) -> _Life:
         """The paper's rule: at random, where no ghost is near. Failing that, the safest."""

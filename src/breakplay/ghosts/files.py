@@ -40,6 +40,7 @@ def tuning_json(tuning: Tuning) -> dict[str, Any]:
         "objective": held_out.objective,
         "seed": held_out.seed,
         "search": tuning.search,
+        "ranges": dict(tuning.ranges),
         "hold_out": tuning.hold_out,
         "tuned_on": [_span(span) for span in tuning.tuned_on],
         "trials": [trial._asdict() for trial in tuning.trials],

@@ -48,6 +48,8 @@ def do(job: Job, stages: Mapping[int, Stage], pulse: MutableSequence[int]) -> Ru
 def serve(pipe: Connection, shared_pulse: Any, quiet: bool) -> None:
     """Answer each job, which comes with its stage the first time, with its value or its error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the agent starts can be ended with it.
     if quiet:

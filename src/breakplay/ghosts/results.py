@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from breakplay.agents.choice import Value
+from breakplay.agents.choice import Range, Value
 from breakplay.ghosts.bench import Episode, Run
 from breakplay.ghosts.checking import PlayerCheck
 from breakplay.ghosts.intervals import Estimate, Series, estimate
@@ -165,6 +165,7 @@ class Trial(NamedTuple):
 @dataclass(frozen=True)
 class Tuning:
     search: str
+    ranges: Mapping[str, Range]
     hold_out: str
     tuned_on: Sequence[Span] = field(repr=False)
     trials: Sequence[Trial] = field(repr=False)

@@ -40,7 +40,7 @@ class Sight:
         for axis in () if walls else range(3):
             free = free | np.roll(free, 1, axis) | np.roll(free, -1, axis)
         self._free = free.tobytes()
-        self._frame: tuple[float, float, float, float] = (*origin.tolist(), cell)
+        self._frame: tuple[float, ...] = (*origin.tolist(), cell)
         self._shape: tuple[int, ...] = free.shape
 
     def clear(self, a: Point, b: Point) -> bool:

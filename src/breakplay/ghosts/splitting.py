@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.results import Span
@@ -25,7 +25,8 @@ def split(earlier: Sequence[Stage], stages: Sequence[Stage], by: str | None) -> 
 
     Nothing held out reaches the search, even as an earlier match. Copies are left out.
     """
-    stages = list({stage.original: stage for stage in reversed(stages)}.values())[::-1]
+    originals = [stage.original for stage in stages]
+    stages = [stage for n, stage in enumerate(stages) if originals.index(stage.original) == n]
     by = by or ("matches" if len(stages) >= _FEWEST_MATCHES else "time")
     earlier = [one for one in earlier if all(one.original != s.original for s in stages)]
     if by == "matches":
@@ -41,5 +42,5 @@ def split(earlier: Sequence[Stage], stages: Sequence[Stage], by: str | None) -> 
         cut, known_stage = round(ticks * (1 - _SHARE)), remembering(stage, before)
         result.tuning.append(Span(known_stage, range(cut)))
         result.held_out.append(Span(known_stage, range(cut, ticks)))
-        before.append(replace(stage, past=stage.past.until(cut / stage.cast.rate)))
+        before.append(stage.until(cut / stage.cast.rate))
     return result

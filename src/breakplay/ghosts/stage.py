@@ -17,14 +17,13 @@ from breakplay.games.tanks.settings import GAME
 from breakplay.ghosts import fights
 from breakplay.ghosts.cast import Cast, cast_of
 from breakplay.ghosts.duel import DuelWorld
+from breakplay.ghosts.ground import Ground
 from breakplay.ghosts.tanks import TankWorld
 from breakplay.ghosts.world import World
 from breakplay.matches.model import Match
 
 LONGEST = 12 * 3600
 """Seconds."""
-SAME_LEVEL = 0.8
-"""The share of each match's walking that must be on the other's ground."""
 _TELLING = 3
 """This many deaths in common, each at the same place and interval, make two matches one."""
 
@@ -46,13 +45,24 @@ class Stage:
     earlier: tuple[Record, ...] = ()
     earlier_names: tuple[str, ...] = ()
 
+    def until(self, time: float) -> Stage:
+        """As an earlier match, of which only the start is known."""
+        past = self.past.until(time)
+        return replace(self, past=past, kills=self.kills[: len(past.deaths)])
 
-def prepare(matches: Sequence[Match], duel: fights.Duel, fire_back: bool) -> list[Stage]:
-    """The stages, with no earlier matches yet."""
+
+def prepare(
+    matches: Sequence[Match], duel: fights.Duel, fire_back: bool, levels: Sequence[Match] = ()
+) -> list[Stage]:
+    """The stages, with no earlier matches yet.
+
+    A match with no map is played on the first of `levels` that fits it, or else on its own tracks.
+    """
+    grounds = [Ground(match, duel.cell) for match in levels]
     stages: list[Stage] = []
     marks: list[set[object]] = []
     for index, match in enumerate(matches):
-        stage, own = _stage(match, duel, fire_back), _marks(match)
+        stage, own = _stage(match, duel, fire_back, grounds), _marks(match)
         copied = [s.original for s, other in zip(stages, marks, strict=True) if _copy(own, other)]
         original = min(copied, default=index)
         # This one may be the whole of which two earlier ones were parts.
@@ -72,15 +82,17 @@ def remembering(stage: Stage, before: Sequence[Stage]) -> Stage:
     for other in before:
         if other.level == stage.level and other.original != stage.original:
             known.setdefault(other.original, other)
-    world = stage.world
-    return replace(
-        stage,
-        earlier=tuple(place_past(other.past, world.graph, world.clear) for other in known.values()),
-        earlier_names=tuple(other.name for other in known.values()),
+    graph, clear = stage.world.graph, stage.world.clear
+    earlier = tuple(
+        Record(other.past.players, other.kills)
+        if other.world.graph is graph
+        else place_past(other.past, graph, clear)
+        for other in known.values()
     )
+    return replace(stage, earlier=earlier, earlier_names=tuple(o.name for o in known.values()))
 
 
-def _stage(match: Match, duel: fights.Duel, fire_back: bool) -> Stage:
+def _stage(match: Match, duel: fights.Duel, fire_back: bool, grounds: Sequence[Ground]) -> Stage:
     if match.seconds > LONGEST:
         raise BreakplayError(
             f"{match.name} lasts {match.seconds:,.0f} s, and the bench takes at most 12 hours. "
@@ -92,7 +104,7 @@ def _stage(match: Match, duel: fights.Duel, fire_back: bool) -> Stage:
     world: World = (
         TankWorld(match, cast, fire_back)
         if match.game == GAME
-        else DuelWorld(match, cast, duel, fire_back)
+        else DuelWorld(match, cast, _ground(match, duel, grounds), duel, fire_back)
     )
     past = past_of(match)
     starts = sorted(np.round(part.poses[0], 1).tolist() for part in cast.parts if not part.start)
@@ -100,12 +112,23 @@ def _stage(match: Match, duel: fights.Duel, fire_back: bool) -> Stage:
     return Stage(match.name, cast, world, past, kills, f"{match.seed} {starts}")
 
 
+def _ground(match: Match, duel: fights.Duel, given: Sequence[Ground]) -> Ground:
+    own = Ground(match, duel.cell)
+    fitting = [ground for ground in given if own.within(ground)]
+    if given and not fitting:
+        raise BreakplayError(
+            f"{match.name} was played on ground that no --level match covers. Name a longer match "
+            "on the same map, or leave --level out to learn from its own tracks."
+        )
+    return fitting[0] if fitting else own
+
+
 def _same_level(a: Stage, b: Stage) -> bool:
     one, other = a.world, b.world
     if isinstance(one, TankWorld) and isinstance(other, TankWorld):
         return one.level.text == other.level.text
     if isinstance(one, DuelWorld) and isinstance(other, DuelWorld):
-        return min(one.covered_by(other), other.covered_by(one)) >= SAME_LEVEL
+        return one.ground.within(other.ground) and other.ground.within(one.ground)
     return False
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
+import functools
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -45,7 +45,8 @@ class TankWorld:
             self._check(match.name, part)
         self.shots = [shot for shell in match.shells if (shot := self._recorded(shell))]
         self.fired = [shot.fired for shot in self.shots]
-        self.longest = max((shot.until - shot.fired for shot in self.shots), default=0)
+        self.longest = max([rules.RELOAD, *(shot.until - shot.fired for shot in self.shots)])
+        """Ticks for which a shot can matter."""
 
     def clear(self, a: Point, b: Point) -> bool:
         return self.graph.clear(a, b)
@@ -58,16 +59,27 @@ class TankWorld:
         x, y = rules.pick_spawn(self.level, dice, (ghost[1:3] for ghost in ghosts))
         angle = rules.spawn_rotation(self.level, x, y)
         me = Tank(_AGENT, x, y, angle, angle, alive=True, aim=angle)
-        return _Life(self, me, Pilot(seat, self.level, me, dice.bits()), tick, ghosts, dice)
+        return _Life(self, me, seat, tick, ghosts, dice)
 
     def judge(self, parts: Sequence[Part]) -> list[Blow]:
-        """Flies each recorded shot again, without looking at where it ended. Nobody fires back."""
-        name, blows = parts[0].name, []
-        fallen: set[tuple[str, int]] = set()
+        name = parts[0].name
+        return [
+            Blow(True, victim) if name == owner else Blow(False, owner)
+            for (victim, _), owner in self._hits.items()
+            if name in (owner, victim)
+        ]
+
+    @functools.cached_property
+    def _hits(self) -> dict[tuple[str, int], str]:
+        """Flies each recorded shot again, without looking at where it ended. Nobody fires back.
+
+        For each victim and tick, whose shell it was.
+        """
+        hits: dict[tuple[str, int], str] = {}
         for fired, _, owner, flight in self.shots:
-            ticks = range(fired + 1, min(fired + _flying_time(flight) + 1, self._cast.ticks))
-            others = [p for p in self._cast.parts if p.name != owner and p.start < ticks.stop]
-            hits = (
+            ticks = range(fired + 1, fired + _flying_time(flight) + 1)
+            others = [part for part in self._cast.parts if part.name != owner]
+            struck = (
                 (part.name, tick)
                 for tick in ticks
                 for part in others
@@ -77,11 +89,9 @@ class TankWorld:
                     *flight.at(tick - fired), *part.poses[tick - part.start, :2].tolist()
                 )
             )
-            if hit := next((hit for hit in hits if hit not in fallen), None):
-                fallen.add(hit)
-                if name in (owner, hit[0]):
-                    blows.append(Blow(True, hit[0]) if name == owner else Blow(False, owner))
-        return blows
+            if hit := next((hit for hit in struck if hit not in hits), None):
+                hits[hit] = owner
+        return hits
 
     def _recorded(self, shell: Shell) -> _Shot | None:
         fired, until = round(shell.start * rules.RATE), round(shell.end * rules.RATE)
@@ -107,56 +117,40 @@ def _flying_time(flight: rules.Flight) -> int:
     return next(age for age in range(max(1, about), about + 3) if flight.spent(age))
 
 
-@dataclasses.dataclass(slots=True)
-class _Haunt:
-    """A living ghost. Its turret is its own only while it has the agent in sight."""
-
-    tank: Tank
-    gunner: Gunner
-    engaged: bool = False
-
-
 class _Life:
     def __init__(
-        self,
-        world: TankWorld,
-        me: Tank,
-        pilot: Pilot,
-        tick: int,
-        ghosts: Sequence[Ghost],
-        dice: Dice,
+        self, world: TankWorld, me: Tank, seat: Seat, tick: int, ghosts: Sequence[Ghost], dice: Dice
     ) -> None:
-        self._world, self._me, self._pilot, self._dice = world, me, pilot, dice
-        self._haunts: dict[str, _Haunt] = {}
+        self._world, self._me, self._dice = world, me, dice
+        self._pilot = Pilot(seat, world.level, me, dice.bits())
+        self._tanks: dict[str, Tank] = {}
+        """The living ghosts."""
+        self._gunners: dict[str, Gunner] = {}
+        """For those that see the agent. The others' turrets are as recorded."""
         self._follow(ghosts)
         self._next = bisect_right(world.fired, tick)
         recent = world.shots[bisect_left(world.fired, tick - world.longest) : self._next]
         self._flying = [shot for shot in recent if shot.until > tick]
         self._added: list[_Shot] = []
-        for shot in recent:
-            if shot.owner in self._haunts:
-                self._haunts[shot.owner].tank.reload = max(0, shot.fired + rules.RELOAD - tick)
+        self._loaded = {shot.owner: shot.fired + rules.RELOAD for shot in recent}
+        """The tick from which each can fire again."""
 
     def step(self, tick: int, ghosts: Sequence[Ghost]) -> Blow | None:
-        me, world = self._me, self._world
-        haunts = list(self._haunts.values())
-        tanks = [haunt.tank for haunt in haunts]
+        me, world, tanks = self._me, self._world, list(self._tanks.values())
         command = self._pilot.drive(tick, me, tanks)
-        replies = [(h, h.gunner.drive(h.tank, (me,))) for h in haunts if world.fire_back]
+        replies = self._replies(tick) if world.fire_back and self._pilot.seen else ()
+        if not replies:
+            self._gunners.clear()
         me.x, me.y, me.rotation = rules.move(world.level, me.x, me.y, me.rotation, command.keys)
         self._follow(ghosts)
         blow = self._fly(tick, tanks) if self._flying else None
-        self._gun(tick, me, command)
-        for haunt, reply in replies:
-            haunt.engaged = reply.aim is not None
-            if haunt.tank.alive:
-                self._gun(tick, haunt.tank, reply)
+        for tank, wish in ((me, command), *replies):
+            if tank.alive:
+                self._gun(tick, tank, wish)
         while self._next < len(world.shots) and world.fired[self._next] <= tick:
-            shot = world.shots[self._next]
+            self._flying.append(world.shots[self._next])
+            self._loaded[self._flying[-1].owner] = tick + rules.RELOAD
             self._next += 1
-            self._flying.append(shot)
-            if shot.owner in self._haunts:
-                self._haunts[shot.owner].tank.reload = rules.RELOAD
         return blow
 
     def pose(self) -> Pose:
@@ -171,18 +165,27 @@ class _Life:
             shells.append(Shell(owner, fired / rules.RATE, end / rules.RATE, *ends))
         return shells
 
+    def _replies(self, tick: int) -> list[tuple[Tank, Command]]:
+        """Tanks see all round, so those that the agent sees are those that see it."""
+        before, self._gunners, replies = self._gunners, {}, []
+        for tank in self._pilot.seen:
+            if tank.alive:
+                gunner = before.get(tank.name) or Gunner(self._world.level, self._dice.bits())
+                self._gunners[tank.name] = gunner
+                tank.reload = max(0, self._loaded.get(tank.name, 0) - tick + 1)
+                replies.append((tank, gunner.drive(tank, (self._me,))))
+        return replies
+
     def _follow(self, ghosts: Sequence[Ghost]) -> None:
-        before, self._haunts = self._haunts, {}
+        tanks = self._tanks
         for name, x, y, _, turret in ghosts:
-            haunt = before.pop(name, None) or _Haunt(
-                Tank(name, alive=True), Gunner(self._world.level, self._dice.bits())
-            )
-            haunt.tank.x, haunt.tank.y = x, y
-            if not haunt.engaged:
-                haunt.tank.turret = turret
-            self._haunts[name] = haunt
-        for haunt in before.values():
-            haunt.tank.alive = False
+            tank = tanks.get(name) or tanks.setdefault(name, Tank(name, alive=True))
+            tank.x, tank.y = x, y
+            if name not in self._gunners:
+                tank.turret = turret
+        if len(tanks) > len(ghosts):
+            for name in tanks.keys() - {ghost[0] for ghost in ghosts}:
+                tanks.pop(name).alive = False
 
     def _gun(self, tick: int, tank: Tank, command: Command) -> None:
         if command.aim is not None and command.aim != tank.turret:
@@ -190,7 +193,7 @@ class _Life:
         if tank.reload:
             tank.reload -= 1
         if command.keys & rules.SHOT and not tank.reload:
-            tank.reload = rules.RELOAD
+            tank.reload, self._loaded[tank.name] = rules.RELOAD, tick + rules.RELOAD
             flight = rules.fire(self._world.level, tank.x, tank.y, tank.turret)
             self._added.append(_Shot(tick, tick + _flying_time(flight), tank.name, flight))
             self._flying.append(self._added[-1])

@@ -39,15 +39,18 @@ class Pilot:
     def __init__(self, seat: Seat, level: Map, me: Tank, seed: int) -> None:
         self._seat, self._level, self._gunner = seat, level, Gunner(level, seed)
         self._ticks = 0
+        self.seen: list[Tank] = []
+        """The enemies in sight at its last glance."""
         seat.spawn(seat.graph.nearest_node((me.x, me.y, 0.0)))
 
     def drive(self, tick: int, me: Tank, enemies: Sequence[Tank]) -> Command:
         seat, x, y = self._seat, me.x, me.y
         if self._ticks % _GLANCE == 0:
-            seen = [e for e in enemies if rules.in_sight(self._level, x, y, e.x, e.y)]
-            shown = tuple([Enemy(e.name, (e.x, e.y, 0.0)) for e in seen])
+            enemies = self.seen = [
+                e for e in enemies if rules.in_sight(self._level, x, y, e.x, e.y)
+            ]
+            shown = tuple([Enemy(e.name, (e.x, e.y, 0.0)) for e in enemies])
             seat.ask(tick, tick / rules.RATE, (x, y, 0.0), shown)
-            enemies = seen
         self._ticks += 1
         trigger, aim = self._gunner.drive(me, enemies)
         keys = trigger if seat.order.fire else 0

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from breakplay.agents.choice import Value
-from breakplay.ghosts.results import Trial, Tuning
+from breakplay.ghosts.results import Tuning
 from breakplay.report.ghosts.words import settings, signed
 
 WIDTH, HEIGHT = 520, 360
@@ -52,7 +51,7 @@ class Surface:
 
 def surface_of(tuning: Tuning) -> Surface:
     names, cells = [*tuning.best.parameters, ""], tuning.search == "grid"
-    across, up = (_axis(name, tuning.trials, cells) for name in names[:2])
+    across, up = (_axis(name, tuning) for name in names[:2])
     ranked = sorted(tuning.trials, key=lambda trial: (trial is tuning.best, trial.value))
     shown = {(t.parameters[across.name], t.parameters.get(up.name)): t for t in ranked}
     least, most = min(trial.value for trial in shown.values()), tuning.best.value
@@ -77,14 +76,13 @@ def colour(share: float) -> str:
     return "#" + "".join(f"{round(np.interp(share, stops, b)):02x}" for b in np.transpose(RAMP))
 
 
-def _axis(name: str, trials: Sequence[Trial], cells: bool) -> Axis:
-    values = list(dict.fromkeys(trial.parameters.get(name) for trial in trials))
-    numbers = [float(value) for value in values if type(value) in (int, float)]  # type: ignore[arg-type]
-    if not cells and len(numbers) == len(values) > 1:
-        low, span = min(numbers), max(numbers) - min(numbers)
-        places = {v: 0.04 + 0.92 * (n - low) / span for v, n in zip(values, numbers, strict=True)}
+def _axis(name: str, tuning: Tuning) -> Axis:
+    values = list(dict.fromkeys(trial.parameters.get(name) for trial in tuning.trials))
+    if tuning.search != "grid" and isinstance(span := tuning.ranges.get(name), tuple):
+        low, length = span[0], span[1] - span[0]
+        places = {v: 0.04 + 0.92 * (float(v or 0) - low) / length for v in values}
         return Axis(
-            name, places, [(0.04 + 0.23 * n, f"{low + span * n / 4:.2g}") for n in range(5)]
+            name, places, [(0.04 + 0.23 * n, f"{low + length * n / 4:.3g}") for n in range(5)]
         )
     places = {value: (index + 0.5) / len(values) for index, value in enumerate(values)}
     ticks = [(at, f"{v:.3g}" if isinstance(v, float) else str(v)) for v, at in places.items()]

@@ -39,7 +39,7 @@ def verdict(result: GhostResult) -> str:
     theirs = "its baseline" if theirs == ours else theirs
     if result.verdict == "inconclusive":
         return f"No clear difference between {ours} and {theirs}"
-    return f"{ours} is {result.verdict} than {theirs}"
+    return f"The agent {ours} is {result.verdict} than {theirs}"
 
 
 def scope(estimate: Estimate) -> str:
