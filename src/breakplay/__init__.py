@@ -8,11 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from breakplay.agents import Agent, Briefing, Order, View
     from breakplay.api import recheck_findings, replay_finding, run_hunt
+    from breakplay.checks.full import check_spec
+    from breakplay.checks.starter import init_spec
     from breakplay.errors import BreakplayError
     from breakplay.findings.accepted import accept_finding
     from breakplay.findings.files import load_finding
     from breakplay.game import Game, Step
+    from breakplay.ghost_api import run_ghosts, tune_agent
     from breakplay.matches.loading import load_match
     from breakplay.matches.model import Match
     from breakplay.matches.recorder import Recorder
@@ -25,17 +29,23 @@ if TYPE_CHECKING:
     from breakplay.spec import load_spec
 
 __all__ = [
+    "Agent",
     "BreakplayError",
+    "Briefing",
     "Game",
     "Match",
+    "Order",
     "Problem",
     "Recorder",
     "Result",
     "Step",
     "Strategy",
     "Trial",
+    "View",
     "accept_finding",
+    "check_spec",
     "fetch_matches",
+    "init_spec",
     "list_matches",
     "load_finding",
     "load_match",
@@ -45,17 +55,23 @@ __all__ = [
     "replay_finding",
     "run_arena",
     "run_collector",
+    "run_ghosts",
     "run_hunt",
     "run_viewer",
+    "tune_agent",
     "write_viewer",
 ]
 
 _HOMES = {
+    "agents": ("Agent", "Briefing", "Order", "View"),
     "api": ("recheck_findings", "replay_finding", "run_hunt"),
+    "checks.full": ("check_spec",),
+    "checks.starter": ("init_spec",),
     "errors": ("BreakplayError",),
     "findings.accepted": ("accept_finding",),
     "findings.files": ("load_finding",),
     "game": ("Game", "Step"),
+    "ghost_api": ("run_ghosts", "tune_agent"),
     "matches.loading": ("load_match",),
     "matches.model": ("Match",),
     "matches.recorder": ("Recorder",),

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 import pytest
-from gymnasium.error import DependencyNotInstalled
 
 from breakplay.adapters.opening import as_game
+from breakplay.checks import contract
+from breakplay.checks.take import REWARD, Take, parting
 from breakplay.game import Controls
-from breakplay.game.controls import plain
 from breakplay.game.protocol import offers
 from breakplay.search.held import held_inputs
 
@@ -25,7 +25,7 @@ __all__ = ["GameConformance"]
 
 
 class GameConformance:
-    """Override `make_game` to return a new `Game` or Gymnasium environment."""
+    """Override `make_game` to return a new `Game`, or a Gymnasium or PettingZoo environment."""
 
     steps = 60
     """The length of the runs that are compared."""
@@ -47,8 +47,7 @@ class GameConformance:
             assert len(outcome) == 3, "step() must return (state, reward, done)"
             state, reward, done = outcome
             assert isinstance(state, Mapping), "the state must be a dict"
-            assert all(isinstance(name, str) for name in state), "values must be named by text"
-            assert np.isfinite(reward), "the reward must be a finite number"
+            _none(contract.outcome_breach(state, reward))
             assert isinstance(done, bool | np.bool_), "done must be True or False"
 
     def test_a_seed_repeats(self, game: Any) -> None:
@@ -66,18 +65,11 @@ class GameConformance:
         for _, _, done in self._play(game, 1):
             if not done and (legal := _legal(game)) is not None:
                 assert len(legal), "a game that is not done needs a legal action"
-                assert all(a in game.action_space for a in legal), f"{legal} are not all actions"
+                _none(contract.legal_breach(game, legal))
 
     def test_render_draws_and_changes_nothing(self, game: Any) -> None:
         expected = self._run(game, 1)
-        seen = [_frozen(game.reset(1))]
-        for outcome in self._play(game, 1):
-            seen.append(_frozen(outcome))
-            if (picture := _picture(game)) is not None:
-                assert np.shape(picture)[2:] in ((3,), (4,)), (
-                    "render() must give height x width x 3"
-                )
-        _same(expected, seen, "runs with and without render()")
+        _same(expected, self._run(game, 1, drawn=True), "runs with and without render()")
 
     def test_restore_equals_replay(self, game: Any) -> None:
         assert offers(game, "save") == offers(game, "restore"), "save and restore come as a pair"
@@ -85,7 +77,7 @@ class GameConformance:
             return
         for seed in (1, 2, 3):
             expected = self._run(game, seed)
-            middle = (len(expected) - 1) // 2
+            middle = expected.last // 2
             game.reset(seed)
             run = self._play(game, seed)
             for _ in range(middle):
@@ -93,8 +85,10 @@ class GameConformance:
             saved = pickle.dumps(game.save())
             self._run(game, seed + 10)
             game.restore(pickle.loads(saved))
-            rest = [_frozen(outcome) for outcome in run]
-            _same(expected, expected[: middle + 1] + rest, "plain replay and a restored run")
+            rest = Take(first=middle + 1)
+            for outcome in run:
+                _add(rest, outcome)
+            _same(expected, rest, "plain replay and a restored run")
 
     def _play(self, game: Any, seed: int) -> Iterator[Any]:
         controls = Controls(game.action_space)
@@ -107,15 +101,14 @@ class GameConformance:
             if outcome[-1]:
                 return
 
-    def _run(self, game: Any, seed: int) -> list[str]:
-        return [_frozen(game.reset(seed)), *map(_frozen, self._play(game, seed))]
-
-
-def _picture(game: Any) -> Any:
-    try:
-        return game.render() if offers(game, "render") else None
-    except DependencyNotInstalled:  # Such as pygame. A hunt does without pictures too.
-        return None
+    def _run(self, game: Any, seed: int, drawn: bool = False) -> Take:
+        take = Take()
+        take.add(game.reset(seed))
+        for outcome in self._play(game, seed):
+            _add(take, outcome)
+            if drawn:
+                _none(contract.picture_breach(contract.picture(game)))
+        return take
 
 
 def _legal(game: Any) -> list[Any] | None:
@@ -123,11 +116,14 @@ def _legal(game: Any) -> list[Any] | None:
     return None if legal is None else list(legal)
 
 
-def _frozen(value: Any) -> str:
-    return repr(plain(value))
+def _add(take: Take, outcome: Any) -> None:
+    take.add({**outcome[0], REWARD: outcome[1]})
 
 
-def _same(first: list[str], second: list[str], what: str) -> None:
-    for step, (a, b) in enumerate(zip(first, second, strict=False)):
-        assert a == b, f"{what} differ at step {step}: {a:.200} against {b:.200}"
-    assert len(first) == len(second), f"{what} differ in length"
+def _none(breach: str | None) -> None:
+    assert not breach, breach
+
+
+def _same(first: Take, second: Take, what: str) -> None:
+    apart = parting(first, second)
+    assert not apart, f"{what} differ {apart}"

@@ -30,9 +30,8 @@ class GymGame:
             self.render = self._render
         # A wrapper that changes the action space outdates the names and masks beneath it.
         if env.action_space == self._core.action_space:
-            self.action_names = _action_names(self._core)
+            self.action_names = action_names(self._core)
             if isinstance(env.action_space, gymnasium.spaces.Discrete):
-                self._first = int(env.action_space.start)
                 self.legal_actions = self._legal_actions
         for save, restore in _SAVE_PAIRS:
             if offers(self._core, save, restore):
@@ -68,7 +67,7 @@ class GymGame:
         if mask is None and offers(self._core, "action_masks"):
             mask = self._core.action_masks()
         if mask is not None:
-            return list((np.flatnonzero(mask) + self._first).tolist())
+            return allowed(self.action_space, mask)
         return list(self._core.legal_actions()) if offers(self._core, "legal_actions") else None
 
     def _time_limits(self) -> list[Any]:
@@ -115,7 +114,12 @@ def make_env(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, Any]
     return drawn
 
 
-def _action_names(env: Any) -> Any:
+def allowed(space: Any, mask: Any) -> list[int]:
+    """The actions of a Discrete space that a mask lets through."""
+    return list((np.flatnonzero(mask) + int(space.start)).tolist())
+
+
+def action_names(env: Any) -> Any:
     if offers(env, "get_action_meanings"):
         return list(env.get_action_meanings())
     actions = getattr(env, "actions", None)

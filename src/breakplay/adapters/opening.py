@@ -39,7 +39,9 @@ def _open(spec: Spec) -> Game:
         _make_importable(spec.folder)
         return GymGame(make_env(table.gymnasium, table.options))
     if table.python:
-        return as_game(load_callable(table.python, spec.folder)(**table.options))
+        options = dict(table.options)
+        seating = options.pop("pettingzoo", None)  # For the adapter, and not for the game.
+        return as_game(load_callable(table.python, spec.folder)(**options), seating, spec.folder)
     if table.bundled:
         from breakplay.games import open_bundled
 
@@ -49,20 +51,24 @@ def _open(spec: Spec) -> Game:
     )
 
 
-def as_game(made: Any) -> Game:
-    """A `Game` for what a user's function returned."""
+def as_game(made: Any, seating: Any = None, folder: Path = Path()) -> Game:
+    """A `Game` for what a user's function returned. `seating` is the option `pettingzoo`."""
     import gymnasium
 
     from breakplay.adapters.gym import GymGame
 
+    if hasattr(made, "possible_agents") and callable(getattr(made, "action_space", None)):
+        from breakplay.adapters.zoo import open_seat
+
+        return open_seat(made, seating, lambda reference: load_callable(reference, folder))
+    if seating is not None:
+        raise GameError("the option pettingzoo needs a PettingZoo environment.")
     if isinstance(made, gymnasium.Env):
         return GymGame(made)
-    if hasattr(made, "possible_agents"):
-        raise GameError("PettingZoo environments are not supported yet. Wrap one seat as a Game.")
     lacking = [name for name in ("action_space", "reset", "step") if not hasattr(made, name)]
     if lacking:
         raise GameError(
-            f"expected a Game or a Gymnasium environment, but got {made!r:.60}, "
+            f"expected a Game, or a Gymnasium or PettingZoo environment, but got {made!r:.60}, "
             f"which has no {' or '.join(lacking)}."
         )
     return cast(Game, made)

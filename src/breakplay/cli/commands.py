@@ -148,6 +148,8 @@ def replay(
     return 0
 
 
+app.command("breakplay.cli.init:init")
+app.command("breakplay.cli.check:check")
 app.command("breakplay.cli.recheck:recheck")
 app.command("breakplay.cli.recheck:accept")
 app.command("breakplay.cli.arena:arena")

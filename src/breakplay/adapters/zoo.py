@@ -1,0 +1,222 @@
+"""One seat of a PettingZoo environment as a `Game`. A policy, or chance, plays the others."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from breakplay.adapters.gym import action_names, allowed
+from breakplay.errors import GameError, did_you_mean
+from breakplay.game import State
+
+Policy = Callable[[Any, Any, list[int] | None, np.random.Generator], Any]
+"""From an observation, the agent, its legal actions and a generator, to an action."""
+
+_KEYS = ("seat", "others")
+_MOST_TURNS = 100_000
+
+
+def open_seat(env: Any, table: Any, load: Callable[[str], Any]) -> Seat:
+    """`table` is the option `pettingzoo`, and `load` finds what "file.py:name" refers to."""
+    table = {} if table is None else table
+    if not isinstance(table, Mapping):
+        raise GameError('the option pettingzoo must be a table, such as { seat = "player_0" }.')
+    for key in table.keys() - _KEYS:
+        hint = did_you_mean(key, _KEYS) or " There are: seat, others."
+        raise GameError(f'the option pettingzoo has no key "{key}".{hint}')
+    others = table.get("others", "random")
+    if not isinstance(others, str):
+        raise GameError(f'others must be "random" or "file.py:name", not {others!r:.60}.')
+    policy = None if others == "random" else load(others)
+    try:
+        if policy:
+            inspect.signature(_fresh(policy)).bind(None, None, None, None)
+    except TypeError:
+        raise GameError(
+            f"{others} must be a function of (observation, agent, legal, rng), or a class "
+            "without arguments whose __call__ takes those."
+        ) from None
+    kind = _TurnSeat if hasattr(env, "agent_iter") else _ParallelSeat
+    return kind(env, _agent(list(env.possible_agents), table.get("seat", 0)), policy)
+
+
+def _agent(agents: list[Any], seat: Any) -> Any:
+    """By its name, or else by its place."""
+    if seat in agents:
+        return seat
+    if type(seat) is int and 0 <= seat < len(agents):
+        return agents[seat]
+    names = list(map(str, agents))
+    raise GameError(
+        f"there is no seat {seat!r:.60}.{did_you_mean(str(seat), names)} "
+        f"The agents are: {', '.join(names) or 'none':.300}."
+    )
+
+
+def _fresh(policy: Any) -> Any:
+    return policy() if isinstance(policy, type) else policy
+
+
+def _mask(observation: Any, info: Mapping[str, Any]) -> Any:
+    if isinstance(observation, Mapping) and "action_mask" in observation:
+        return observation["action_mask"]
+    return info.get("action_mask")
+
+
+class Seat:
+    """Reports the seat's `obs`, the keys of its info, and `scores`: every agent's rewards so far.
+
+    A step is one action of the seat, and all that the others do until it can act again.
+    """
+
+    def __init__(self, env: Any, seat: Any, policy: Any) -> None:
+        self._env, self._seat, self._policy = env, seat, policy
+        self._core = env.unwrapped
+        self._spaces: dict[Any, Any] = {}
+        metadata = getattr(env, "metadata", {})
+        self.action_space = env.action_space(seat)
+        self.steps_per_second = metadata.get("render_fps")
+        self.close = env.close
+        if self.action_space == self._core.action_space(seat):
+            self.action_names = action_names(self._core)
+        if isinstance(self.action_space, Discrete):
+            self.legal_actions = self._legal_actions
+        if "rgb_array" in (getattr(env, "render_mode", None), *metadata.get("render_modes", ())):
+            self.render = self._render
+
+    def reset(self, seed: int) -> State:
+        # A stream of its own, or the others' choices would follow the game's own noise.
+        self._rng = np.random.default_rng([seed, 0x5EA7])
+        self._players: dict[Any, Policy] = {}
+        self._scores = dict.fromkeys(self._env.possible_agents, 0.0)
+        self._observation: Any = None
+        self._info: Mapping[str, Any] = {}
+        self._unpaid, self._done = 0.0, False
+        self._start(seed)
+        return self._state()
+
+    def step(self, action: Any) -> tuple[State, float, bool]:
+        if not self._done:  # The game can be over before the seat's first turn.
+            self._play(action)
+        reward, self._unpaid = self._unpaid, 0.0
+        return self._state(), reward, self._done
+
+    def _start(self, seed: int) -> None:
+        raise NotImplementedError
+
+    def _play(self, action: Any) -> None:
+        raise NotImplementedError
+
+    def _state(self) -> State:
+        return {"scores": dict(self._scores), **self._info, "obs": self._observation}
+
+    def _pay(self, rewards: Mapping[Any, Any]) -> None:
+        for agent, reward in rewards.items():
+            self._scores[agent] = self._scores.get(agent, 0.0) + float(reward)
+        self._unpaid += float(rewards.get(self._seat, 0.0))
+
+    def _choice(self, agent: Any, observation: Any, info: Mapping[str, Any]) -> Any:
+        """What one of the others does."""
+        if agent not in self._spaces:  # A copy, because seeding it must not touch the game's.
+            self._spaces[agent] = copy.deepcopy(self._env.action_space(agent))
+        space, mask = self._spaces[agent], _mask(observation, info)
+        discrete = isinstance(space, Discrete)
+        legal = allowed(space, np.ones(space.n) if mask is None else mask) if discrete else None
+        if agent not in self._players:
+            self._players[agent] = _fresh(self._policy) or self._chance(space)
+        if legal is None and mask is not None and self._policy is None:
+            return space.sample(mask)
+        return self._players[agent](observation, agent, legal, self._rng)
+
+    def _chance(self, space: Any) -> Policy:
+        if isinstance(space, Discrete):
+            idle = int(space.start)
+            return lambda _, __, legal, rng: legal[rng.integers(len(legal))] if legal else idle
+        space.seed(int(self._rng.integers(2**31)))
+        return lambda *_: space.sample()
+
+    def _legal_actions(self) -> list[int] | None:
+        mask = None if self._done else _mask(self._observation, self._info)
+        return None if mask is None else allowed(self.action_space, mask)
+
+    def _render(self) -> Any:
+        mode = getattr(self._core, "render_mode", None)
+        # Only for this call: some games draw at every step while they have a mode.
+        self._core.render_mode = "rgb_array"
+        try:
+            return self._core.render()
+        finally:
+            self._core.render_mode = mode
+
+    def _never(self) -> GameError:
+        return GameError(f"{self._seat} did not get to act in {_MOST_TURNS:,} turns of the others.")
+
+
+class _TurnSeat(Seat):
+    """In an AEC environment."""
+
+    def _start(self, seed: int) -> None:
+        self._env.reset(seed=seed)
+        self._wait()
+
+    def _play(self, action: Any) -> None:
+        self._env.step(action)
+        self._pay(self._env.rewards)
+        self._wait()
+
+    def _wait(self) -> None:
+        env = self._env
+        for _ in range(_MOST_TURNS):
+            if not env.agents:
+                self._done = True
+                return
+            agent = env.agent_selection
+            observation, _, terminated, truncated, info = env.last()
+            if agent == self._seat:
+                self._observation, self._info = observation, info
+                self._done = bool(terminated or truncated)
+                return
+            if terminated or truncated:
+                env.step(None)
+            else:
+                env.step(self._choice(agent, observation, info))
+                self._pay(env.rewards)
+        raise self._never()
+
+
+class _ParallelSeat(Seat):
+    def _start(self, seed: int) -> None:
+        result = self._env.reset(seed=seed)
+        if not (isinstance(result, tuple) and len(result) == 2):
+            raise GameError(f"reset() must return (observations, infos), not {result!r:.80}.")
+        self._see(*result)
+        for _ in range(_MOST_TURNS):  # The seat may join later.
+            self._done = self._done or not self._env.agents
+            if self._done or self._seat in self._env.agents:
+                return
+            self._play(None)
+        raise self._never()
+
+    def _play(self, action: Any) -> None:
+        env, seat, seated = self._env, self._seat, self._seat in self._env.agents
+        actions = {
+            agent: action
+            if agent == seat
+            else self._choice(agent, self._observations[agent], self._infos.get(agent, {}))
+            for agent in env.agents
+        }
+        observations, rewards, terminations, truncations, infos = env.step(actions)
+        self._see(observations, infos)
+        self._pay(rewards)
+        gone = seated and seat not in env.agents
+        self._done = bool(gone or terminations.get(seat) or truncations.get(seat))
+
+    def _see(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any]) -> None:
+        self._observations, self._infos = observations, infos
+        self._observation = observations.get(self._seat, self._observation)
+        self._info = infos.get(self._seat, self._info)
