@@ -11,7 +11,7 @@ import numpy as np
 
 from breakplay.game import Inputs
 from breakplay.search.default.bandit import Bandit
-from breakplay.search.default.courses import repeated, span, tighten
+from breakplay.search.default.courses import looped, repeated, span, tighten
 from breakplay.search.default.draws import Draws
 from breakplay.search.default.edits import Edit, Editor
 from breakplay.search.default.parts import Parts
@@ -41,7 +41,7 @@ class Mender:
         self._draws, self._dice = draws, draws.dice
         ways: dict[Callable[[_Case], Inputs], float] = {self._new_ending: 0.5}
         if parts.repeat:
-            ways[self._repeat] = 1.2
+            ways |= {self._repeat: 1.2, self._try_again: 1.5}
         if parts.tighten:
             ways[self._tighten] = 1
         ways |= {partial(_edit, edit): weight for edit, weight in Editor(draws).weights.items()}
@@ -86,6 +86,17 @@ class Mender:
         run = case.run
         end = run.nearest_at if self._dice.random() < 0.5 else min(case.at + 1, run.steps)
         return repeated(run, end, self._draws.length, self._dice) if end else case.parent.inputs
+
+    def _try_again(self, case: _Case) -> Inputs:
+        """Play a hit, or its last part, over and over: if it fails once, it may work next time."""
+        dice, parent = self._dice, case.parent
+        if case.run.lost:
+            return parent.inputs
+        inputs = self._tighten(case) if dice.random() < 0.5 else parent.inputs
+        ends = [run.steps for run in parent.runs if run.hit] or [case.run.steps]
+        end = max(1, min(len(inputs), dice.choice(ends) + dice.randrange(3)))
+        start = 0 if dice.random() < 0.5 else dice.randrange(end)
+        return looped(inputs[:end], inputs[start:end], self._draws.length)
 
     def _tighten(self, case: _Case) -> Inputs:
         """Cut what led nowhere out of a hit, which leaves more time for what does."""

@@ -14,7 +14,7 @@ class Parts:
     tighten: bool = True
     """Cut the steps that led nowhere out of a prefix."""
     repeat: bool = True
-    """Repeat a stretch that made progress."""
+    """Repeat a stretch that made progress, or a whole hit."""
     openings: bool = True
     """First hold each input throughout."""
     racing: bool = True
