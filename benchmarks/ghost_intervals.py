@@ -14,18 +14,18 @@ _SPELL = 20
 """Seconds for which a spell of good or bad luck lasts."""
 
 
-def coverage(matches: int, trials: int) -> tuple[float, float]:
+def coverage(matches: int, minutes: float, trials: int) -> tuple[float, float]:
     """That of the bench's interval, and of one that takes episodes to be independent.
 
-    Matches last 4 to 12 minutes and luck comes in spells. Where the interval is by match, each
-    match also has a lead of its own; by block, it makes no claim about other matches.
+    Matches last `minutes`, give or take half, and luck comes in spells. Where the interval is by
+    match, each also has a lead of its own; by block, it makes no claim about other matches.
     """
     dice, ours, naive = np.random.default_rng(matches), 0, 0
     for _ in range(trials):
         series, every = [], []
         for match in range(matches):
-            seconds = dice.uniform(240, 720)
-            times = dice.uniform(0, seconds, dice.poisson(seconds / 60 * _EPISODES))
+            seconds = max(60, dice.uniform(30, 90) * minutes)
+            times = dice.uniform(0, seconds, 1 + dice.poisson(seconds / 60 * _EPISODES - 1))
             spells = dice.uniform(-0.9, 0.9, 40)[
                 ((times + dice.uniform(0, _SPELL)) // _SPELL).astype(int)
             ]
@@ -40,6 +40,7 @@ def coverage(matches: int, trials: int) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    print("| matches | the bench's interval | taking episodes as independent |\n|---|---|---|")
-    for count in (1, 2, 4, 5, 12):
-        print("| {} | {:.1%} | {:.1%} |".format(count, *coverage(count, 4000)))
+    print("| matches | minutes each | the bench's interval | episodes as independent |")
+    print("|---|---|---|---|")
+    for case in ((1, 1.5), (1, 8), (4, 8), (5, 8), (12, 8)):
+        print("| {} | {} | {:.1%} | {:.1%} |".format(*case, *coverage(*case, 4000)))

@@ -66,7 +66,7 @@ def run_ghosts(
     if against is None and against_parameters:
         raise BreakplayError("Name the agent that those parameters are for, with --against.")
     choices = _choices((agent, parameters), (against, against_parameters))
-    folder = claim_folder(out)
+    folder = claim_folder(out, "ghost")
     loaded, known, stages = _prepared(matches, earlier, level, columns, ghosts, duel)
     stages = [remembering(stage, [*known, *stages[:n]]) for n, stage in enumerate(stages)]
     spans = [Span(stage, range(stage.cast.ticks)) for stage in stages]
@@ -118,7 +118,7 @@ def tune_agent(
     if trials:
         searching.need_optuna()
     choice, rival = _choices((agent, parameters), (against or "plain", against_parameters))
-    folder = claim_folder(out)
+    folder = claim_folder(out, "tune")
     loaded, known, stages = _prepared(matches, earlier, level, columns, ghosts, duel)
     parts = split(known, stages, hold_out)
     staged = list(dict.fromkeys(span.stage for span in parts.tuning + parts.held_out))

@@ -27,12 +27,12 @@ def test_copies_of_a_match_do_not_narrow_the_interval():
 
 
 def test_too_little_play_gives_no_interval():
-    found = estimate([Series(0, 0, 150, [(3, 5)])])
+    found = estimate([Series(0, 0, 45, [(3, 1.5)])])
     assert (found.value, found.low, found.high) == (2, None, None)
 
 
-@pytest.mark.parametrize("matches", [1, 4, 5, 12])
-def test_the_interval_covers_where_one_over_episodes_does_not(matches):
-    ours, naive = coverage(matches, trials=400)
+@pytest.mark.parametrize(("matches", "minutes"), [(1, 1.5), (1, 8), (4, 8), (5, 8), (12, 8)])
+def test_the_interval_covers_where_one_over_episodes_does_not(matches, minutes):
+    ours, naive = coverage(matches, minutes, trials=400)
     assert 0.91 <= ours <= 0.99
     assert naive < 0.85

@@ -74,6 +74,13 @@ def test_the_level_does_not_depend_on_units():
     assert len(Ground(larger).graph.points) == pytest.approx(len(Ground(match).graph.points), abs=4)
 
 
+def test_campers_who_fidget_do_not_slow_the_pace():
+    campers = [walker(name, LADDER, 60) for name in "abc"]
+    for track in campers:
+        track.position[:] = np.random.default_rng(0).normal(0, 0.002, track.position.shape)
+    assert Ground(match_of([walker("ann", LADDER, 60), *campers])).pace == 10
+
+
 def test_players_who_stand_still_give_a_level_of_one_place():
     track = walker("ann", LADDER, 5)
     track.position[:] = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,15 @@ from breakplay.game import Game
 BUNDLED = ("soccer", "tanks")
 
 
-def open_bundled(name: str, options: Mapping[str, Any], folder: Path = Path()) -> Game:
+def open_bundled(
+    name: str,
+    options: Mapping[str, Any],
+    folder: Path = Path(),
+    load: Callable[[str, Path], Any] | None = None,
+) -> Game:
     """Raises `BreakplayError` for an unknown game or option, or a missing extra.
 
-    Files that the options name are seen from `folder`.
+    Files that the options name are seen from `folder`. `load` finds a "file.py:name" there.
     """
     if name == "soccer":
         from breakplay.games.soccer import Soccer
@@ -24,6 +29,6 @@ def open_bundled(name: str, options: Mapping[str, Any], folder: Path = Path()) -
     if name == "tanks":
         from breakplay.games.tanks.game import Tanks
 
-        return Tanks(options, folder)
+        return Tanks(options, folder, load)
     hint = did_you_mean(name, BUNDLED) or f" There is: {' and '.join(BUNDLED)}."
     raise GameError(f'there is no bundled game "{name}".{hint}')

@@ -17,6 +17,8 @@ from breakplay.matches.model import Track
 
 _JUMP = 4.0
 """Times a brisk pace. Falls and explosions in Quake reach about 3."""
+_FIDGET = 0.1
+"""Below this share of a brisk pace, a player is standing and the numbers jitter."""
 _CELLS_A_SECOND = 20
 """At running pace. This gives Quake its 16 units, which is half a body's width."""
 _LONGEST_WALK = 3_000_000
@@ -55,7 +57,9 @@ def footsteps(tracks: Sequence[Track], cell: float | None = None) -> Footsteps |
     moving = follows & (ground > 0) & (gaps > 0)
     pace, jumped = 1.0, np.zeros_like(follows)
     if moving.any():
-        pace = float(f"{np.median(ground[moving] / gaps[moving]):.2g}")
+        paces = ground[moving] / gaps[moving]
+        running = paces > _FIDGET * np.percentile(paces, 90, method="higher")
+        pace = float(f"{np.median(paces[running]):.2g}")
         # Clocks jitter, so no gap counts as shorter than the usual one.
         speed = moved / np.maximum(gaps, np.median(gaps[moving]))
         jumped = follows & (speed > _JUMP * np.percentile(speed[moving], 90, method="lower"))

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 ENOUGH_MATCHES = 5
 """With this many, a whole match is the unit. With fewer, a block of time is."""
-_BLOCK_SECONDS = 60.0
-"""The least length of a block: several lives, and longer than a fight lasts."""
+_BLOCK_SECONDS = (60.0, 30.0, 20.0)
+"""The least length of a block: the first of these that gives enough. A minute is several lives."""
 _MOST_BLOCKS = 8
 """To a match. Longer blocks depend less on each other."""
 _FEWEST_UNITS = 3
@@ -41,11 +41,14 @@ class Estimate:
 
 
 def estimate(series: Sequence[Series]) -> Estimate:
-    whole = len({one.match for one in series}) >= ENOUGH_MATCHES
+    lengths = {one.match: one.end - one.start for one in series}.values()
+    whole = len(lengths) >= ENOUGH_MATCHES
+    enough = (s for s in _BLOCK_SECONDS if sum(_blocks(n, s) for n in lengths) > _FEWEST_UNITS)
+    least = next(enough, _BLOCK_SECONDS[-1])
     gained: dict[tuple[int, int], float] = defaultdict(float)
     minutes: dict[tuple[int, int], float] = defaultdict(float)
     for match, start, end, gains in series:
-        blocks = 1 if whole else max(1, min(_MOST_BLOCKS, int((end - start) / _BLOCK_SECONDS)))
+        blocks = 1 if whole else _blocks(end - start, least)
         for block in range(blocks):
             minutes[match, block] += (end - start) / blocks / 60
         for time, size in gains:
@@ -60,6 +63,10 @@ def estimate(series: Sequence[Series]) -> Estimate:
     variance = math.fsum((other - value) ** 2 for other in without) * (count - 1) / count
     margin = student(count - 1) * math.sqrt(variance)
     return Estimate(value, value - margin, value + margin, by, count)
+
+
+def _blocks(seconds: float, least: float) -> int:
+    return max(1, min(_MOST_BLOCKS, int(seconds / least)))
 
 
 def student(freedom: int) -> float:

@@ -32,8 +32,8 @@ def _axis(span: Range, points: int) -> list[Value]:
     if isinstance(span, list):
         return span
     low, high = span
-    inner = (float(f"{low + (high - low) * n / (points - 1):.12g}") for n in range(1, points - 1))
-    values = [float(low), *inner, float(high)]
+    values = [_rounded(low + (high - low) * n / (points - 1), span) for n in range(1, points - 1)]
+    values = [float(low), *values, float(high)]
     return list(dict.fromkeys(map(round, values) if _whole(span) else values))
 
 
@@ -70,6 +70,10 @@ def _suggest(trial: Any, name: str, span: Range) -> Value:
         return span[int(trial.suggest_categorical(name, range(len(span))))]
     if _whole(span):
         return int(trial.suggest_int(name, *span))
-    # Three digits of the range: a value that can be typed again, and gives the same digest.
-    digits = 3 - math.ceil(math.log10(span[1] - span[0]))
-    return min(max(round(float(trial.suggest_float(name, *span)), digits), span[0]), span[1])
+    return _rounded(trial.suggest_float(name, *span), span)
+
+
+def _rounded(value: float, span: tuple[float, float]) -> float:
+    """To a thousandth of the range or finer: a value that can be typed again."""
+    digits = 3 - math.floor(math.log10(span[1] - span[0]))
+    return float(min(max(round(value, digits), span[0]), span[1]))

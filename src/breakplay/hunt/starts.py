@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,33 @@ from breakplay.findings.files import load_finding, read_json
 from breakplay.findings.finding import Finding
 from breakplay.findings.replay import inputs_of
 from breakplay.game import Controls, Inputs
+from breakplay.matches.loading import find_matches
 
 MAX_STARTS = 1000
 
 
-def read_starts(sources: Sequence[Any], controls: Controls, steps: int) -> list[Inputs]:
+def read_starts(
+    sources: Sequence[Any], controls: Controls, steps: int, options: Mapping[str, Any] | None = None
+) -> list[Inputs]:
     """Each source is a list of actions, a finding, a JSON file of either, or a hunt's folder.
 
-    A sequence that is longer than `steps` is cut.
+    It may also be arena matches, for the tanks game with these `options`. A sequence that is longer
+    than `steps` is cut.
     """
+    sources = [one for source in sources for one in _unfold(source, controls, steps, options or {})]
     starts = [inputs[:steps] for source in sources for inputs in _read(source, controls)]
     if len(starts) > MAX_STARTS:
         raise BreakplayError(f"A hunt can start from {MAX_STARTS} sequences at most.")
     return starts
+
+
+def _unfold(source: Any, controls: Controls, steps: int, options: Mapping[str, Any]) -> list[Any]:
+    folder = isinstance(source, str | Path) and Path(source).is_dir()
+    if not folder or not find_matches(source, required=False):
+        return [source]
+    from breakplay.games.tanks.inputs import recorded_actions
+
+    return recorded_actions(Path(source), controls, options, steps)
 
 
 def _read(source: Any, controls: Controls) -> Iterator[Inputs]:

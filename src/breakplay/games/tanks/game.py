@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import math
 import pickle
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
+from breakplay.agents.choice import Load
 from breakplay.errors import GameError, did_you_mean
 from breakplay.game import State
 from breakplay.games.tanks import rules
 from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.bots import Bot, find_habit
 from breakplay.games.tanks.grid import MAPS, Map, Spot, load_map, parse_map
 from breakplay.games.tanks.maths import Dice, bearing
+from breakplay.games.tanks.opponents import opponents
 from breakplay.games.tanks.settings import KILLS, MAX_SECONDS, Setup
-from breakplay.games.tanks.tank import Command, Driver, Tank, apart
+from breakplay.games.tanks.tank import Command, Tank, apart
 from breakplay.matches.model import KEYS
-
-MakeDriver = Callable[[Map, int], Driver]
-"""From the map and a seed, at each reset."""
 
 PLAYER = "player"
 _ACTIONS = {
@@ -33,8 +30,8 @@ _ACTIONS = {
     for drive, pedal in (("", 0), ("FORWARD", rules.UP), ("BACK", rules.DOWN))
     for turn, wheel in (("", 0), ("LEFT", rules.LEFT), ("RIGHT", rules.RIGHT))
 }
-_KEYS_OF = dict(enumerate(_ACTIONS.values()))
-_DEFAULTS: dict[str, Any] = {
+KEYS_OF = dict(enumerate(_ACTIONS.values()))
+DEFAULTS: dict[str, Any] = {
     "map": MAPS[0],
     "opponents": ["hunter"],
     "start": [],
@@ -48,14 +45,19 @@ _DEFAULTS: dict[str, Any] = {
 class Tanks:
     """See docs/arena.md. From Python, an entry of `opponents` may also be a `MakeDriver`."""
 
-    def __init__(self, options: Mapping[str, Any] | None = None, folder: Path = Path()) -> None:
+    def __init__(
+        self,
+        options: Mapping[str, Any] | None = None,
+        folder: Path = Path(),
+        load: Load | None = None,
+    ) -> None:
         for key in options or {}:
-            if key not in _DEFAULTS:
-                hint = did_you_mean(key, _DEFAULTS) or f" There are: {', '.join(_DEFAULTS)}."
+            if key not in DEFAULTS:
+                hint = did_you_mean(key, DEFAULTS) or f" There are: {', '.join(DEFAULTS)}."
                 raise GameError(f'tanks has no option "{key}".{hint}')
-        chosen = _DEFAULTS | dict(options or {})
+        chosen = DEFAULTS | dict(options or {})
         self._setup = Setup(_level(chosen["map"], folder), chosen["kills"], chosen["seconds"])
-        self._opponents = _opponents(chosen["opponents"])
+        self._opponents = opponents(chosen["opponents"], self._setup.level, folder, load)
         self._starts = _starts(chosen["start"], self._setup.level, 1 + len(self._opponents))
         self._ticks = chosen["ticks"]
         if type(self._ticks) is not int or not 1 <= self._ticks <= rules.RATE:
@@ -105,7 +107,7 @@ class Tanks:
 
     def _assisted(self, action: Any, me: Tank) -> Command:
         try:
-            keys = _KEYS_OF[action]
+            keys = KEYS_OF[action]
         except (KeyError, TypeError):
             raise GameError(
                 f"tanks' actions are 0 to {len(_ACTIONS) - 1}, not {action!r}."
@@ -157,16 +159,6 @@ def _level(source: Any, folder: Path) -> Map:
     if not isinstance(source, str | Path):
         raise GameError(f"map is a name, a file or the rows of a map, not {source!r:.60}.")
     return parse_map(str(source)) if "\n" in str(source) else load_map(source, folder)
-
-
-def _opponents(given: Any) -> list[MakeDriver]:
-    given = [given] if isinstance(given, str) else given
-    if not isinstance(given, list | tuple) or not 1 <= len(given) < rules.MAX_PLAYERS:
-        raise GameError(
-            f'opponents is a list of 1 to {rules.MAX_PLAYERS - 1} habits, such as ["hunter"], '
-            f"not {given!r:.60}."
-        )
-    return [one if callable(one) else partial(Bot, find_habit(one)) for one in given]
 
 
 def _starts(given: Any, level: Map, seats: int) -> list[Spot | None]:

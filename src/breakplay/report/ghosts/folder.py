@@ -20,11 +20,11 @@ from breakplay.report.ghosts.page import EPISODES, render
 
 RESULT, REPORT, AGENT = "result.json", "report.html", "agent.json"
 
-_OURS = (b'{"format": "breakplay-ghosts"', b'{"format": "breakplay-tuning"')
+_FORMATS = {"ghost": "breakplay-ghosts", "tune": "breakplay-tuning"}
 
 
-def claim_folder(out: str | Path | None) -> Path | None:
-    """Fails before the work, not after it. An earlier result is replaced, and nothing else."""
+def claim_folder(out: str | Path | None, command: str) -> Path | None:
+    """Fails before the work, not after it. Only that command's own result is replaced."""
     if out is None:
         return None
     folder = Path(out)
@@ -33,9 +33,9 @@ def claim_folder(out: str | Path | None) -> Path | None:
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise BreakplayError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
         taken = [name for name in (RESULT, REPORT, EPISODES, AGENT) if (folder / name).exists()]
-        if taken and not _holds_result(folder):
+        if taken and not _holds_result(folder, _FORMATS[command]):
             raise BreakplayError(
-                f"{folder / taken[0]} is not from ghost or tune, and would be overwritten. "
+                f"{folder / taken[0]} is not from {command}, and would be overwritten. "
                 "Name another folder."
             )
     except (OSError, ValueError) as error:
@@ -64,8 +64,8 @@ def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     return tuning
 
 
-def _holds_result(folder: Path) -> bool:
+def _holds_result(folder: Path, kind: str) -> bool:
     if not (folder / RESULT).is_file():
         return False
     with (folder / RESULT).open("rb") as file:
-        return file.read(100).startswith(_OURS)
+        return file.read(100).startswith(f'{{"format": "{kind}"'.encode())

@@ -44,7 +44,7 @@ def verdict(result: GhostResult) -> str:
 
 def scope(estimate: Estimate) -> str:
     if estimate.low is None:
-        return "An interval needs at least three minutes of play."
+        return "An interval needs at least a minute of play."
     if estimate.by == "match":
         return f"The interval is from the spread between {estimate.units} matches."
     return (

@@ -1,0 +1,106 @@
+"""The ghost bench's speed, and how its time and memory grow with a match's length.
+
+`python -m benchmarks.ghosts` uses bot-played matches. `--quake FOLDER` adds a real one from
+FOLDER/dm4_2on2, and `--grid` an 11 by 11 tuning on that and FOLDER/dm4_duel. All run on one core.
+"""
+
+from __future__ import annotations
+
+import argparse
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from breakplay import Match, load_match, run_arena, run_ghosts, tune_agent
+from breakplay.agents.adaptive import Adaptive
+from breakplay.ghosts.bench import play
+from breakplay.ghosts.fights import Duel
+from breakplay.ghosts.stage import prepare
+
+_ROUNDS = 3
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """The least of a few rounds."""
+    spent = []
+    for _ in range(_ROUNDS):
+        start = time.process_time()
+        work()
+        spent.append(time.process_time() - start)
+    return min(spent)
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def first_part(match: Match, seconds: float) -> Match:
+    columns = ("time", "position", "facing", "alive", "cut")
+    tracks = [
+        replace(track, **{name: getattr(track, name)[:rows] for name in columns})
+        for track in match.tracks
+        if (rows := int(np.searchsorted(track.time, seconds)))
+    ]
+    return replace(
+        match,
+        seconds=seconds,
+        tracks=tuple(tracks),
+        events=tuple(event for event in match.events if event.time < seconds),
+        shells=tuple(shell for shell in match.shells if shell.end < seconds),
+    )
+
+
+def measure(label: str, folder: Path) -> None:
+    match = load_match(folder)
+    [stage] = prepare([match], Duel(), fire_back=True)
+    run = match.seconds / cpu_seconds(lambda: play(stage, Adaptive, 0))
+    whole = match.seconds / cpu_seconds(lambda: run_ghosts(folder, workers=1))
+    short, long = (
+        lambda part=part: run_ghosts(part, workers=1)
+        for part in (first_part(match, match.seconds / 10), match)
+    )
+    slower = cpu_seconds(long) / cpu_seconds(short)
+    memory = peak_megabytes(short), peak_megabytes(long)
+    print(
+        f"| {label}, {len(match.players)} players, {match.seconds / 60:.0f} min | {run:,.0f} | "
+        f"{whole:,.0f} | {slower:.1f} | {memory[1] / memory[0]:.1f} ({memory[1]:.0f} MB) |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quake", type=Path)
+    parser.add_argument("--grid", action="store_true")
+    options = parser.parse_args()
+    if options.grid and not options.quake:
+        parser.error("--grid needs --quake")
+    print(
+        "| match | a run, times real time | the whole call | time at 10 times the length | memory |"
+    )
+    print("|---|---|---|---|---|")
+    with TemporaryDirectory() as folder:
+        played = run_arena(folder, headless=True, time=600, kills=9999)
+        measure("tanks, bot-played", played.matches[0].folder)
+    if options.quake:
+        measure("Quake", options.quake / "dm4_2on2")
+    if options.grid:
+        wall, cpu = time.perf_counter(), time.process_time()
+        tuning = tune_agent([options.quake / "dm4_duel", options.quake / "dm4_2on2"], workers=1)
+        print(
+            f"\nA grid of {len(tuning.trials)} and its held-out test took "
+            f"{time.perf_counter() - wall:.0f} s, and {time.process_time() - cpu:.0f} s of CPU."
+        )
+
+
+if __name__ == "__main__":
+    main()
