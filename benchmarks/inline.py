@@ -13,17 +13,19 @@ from breakplay.adapters import open_game
 from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome
 from breakplay.hunt.plan import Plan
+from breakplay.play.faults import GameFault
 from breakplay.play.player import Player
 from breakplay.play.pool import Pool
-from breakplay.play.worker import Call
+from breakplay.play.worker import Call, failed
 from breakplay.search import Problem, Strategy
 from breakplay.spec import Spec
 
 
 class InlinePool(Pool):
-    """Plays each call when its answer is taken."""
+    """Plays each call when its answer is taken. Of faults, it survives only exceptions."""
 
     def __init__(self, spec: Spec, *_: object) -> None:
+        self._spec = spec
         self._player = Player(open_game(spec), spec)
         self._waiting: deque[Call] = deque()
 
@@ -34,8 +36,15 @@ class InlinePool(Pool):
         self._waiting.append((function, arguments))
 
     def take(self) -> Any:
-        function, arguments = self._waiting.popleft()
-        return function(self._player, *arguments)
+        function, arguments = call = self._waiting.popleft()
+        try:
+            return function(self._player, *arguments)
+        except GameFault as error:
+            self.close()
+            self._player = Player(open_game(self._spec), self._spec)
+            if isinstance(answer := failed(call, error.fault), GameFault):
+                raise
+            return answer
 
     def drop_waiting(self) -> None:
         self._waiting.clear()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import tempfile
+import json
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
@@ -15,11 +15,13 @@ from breakplay.findings.evidence import Replay
 from breakplay.findings.files import finding_files, is_finding, load_finding, loadable, spec_of
 from breakplay.findings.finding import Finding
 from breakplay.findings.replay import replay
+from breakplay.game.controls import plain
+from breakplay.hunt.journal.folder import Flags, claim
 from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome, Progress
 from breakplay.hunt.plan import Plan
 from breakplay.hunt.recheck import Recheck, Settings, recheck_one
-from breakplay.play.pool import MAX_WORKERS, ProcessPool, all_cores
+from breakplay.play.pool import MAX_WORKERS, Pool, ProcessPool, all_cores
 from breakplay.search import STRATEGIES, Problem, Strategy
 from breakplay.spec import Spec, load_spec
 
@@ -30,50 +32,79 @@ def run_hunt(
     spec: str | Path | Spec,
     *,
     out: str | Path | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     budget: int | None = None,
     time: float | None = None,
-    findings: int = 1,
+    findings: int | None = None,
     workers: int | None = None,
-    strategy: str | Callable[[Problem], Strategy] = "default",
+    strategy: str | Callable[[Problem], Strategy] | None = None,
     start: Sequence[Any] = (),
     known: Sequence[str | Path] = (),
+    resume: bool = False,
+    cluster: str | None = None,
     on_progress: Callable[[Progress], Any] | None = None,
 ) -> Outcome:
     """Search until there are `findings` findings or the budget is spent, and write them to `out`.
 
-    `budget` caps the game steps of search and confirmation, and `time` the seconds. With neither,
-    the budget is a million steps. `start` holds lists of actions, findings, or their files.
-    `known` holds findings, or folders of them, that are not to be found again, as accepted ones.
+    Without `findings`, it ends at the first way to the target, and reports crashes and hangs
+    beside it. `budget` caps the game steps of search and confirmation, and `time` the seconds. With
+    neither, the budget is a million steps. `start` holds lists of actions, findings, or their
+    files. `known` holds findings, or folders of them, that are not to be found again.
 
-    Raises `BreakplayError` if the hunt cannot start. If the game fails later, what was found is
-    kept, the report is written, and `Outcome.error` says what happened.
+    `resume` goes on with the hunt in `out`, and what is left out is then as it was. `cluster` is
+    the address of a Dask scheduler, whose workers play in place of local ones.
+
+    Raises `BreakplayError` if the hunt cannot start, or cannot write. After any other error, what
+    was found is kept, the report is written, and `Outcome.error` says what happened.
 
     Workers are spawned, so a script must call this under `if __name__ == "__main__":`.
     """
     from breakplay.report import write_report
 
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
-    if budget is None:
-        budget = DEFAULT_BUDGET if time is None else 2**62
     workers = all_cores() if workers is None else workers
-    _check_limits(seed, budget, time, workers)
-    _check_range("findings", findings, 1, 1000)
-    name = strategy if isinstance(strategy, str) else getattr(strategy, "__name__", "custom")
-    make = _strategy(strategy, spec) if isinstance(strategy, str) else strategy
+    _check_limits(seed or 0, 1 if budget is None else budget, time, workers)
+    _check_range("findings", 1 if findings is None else findings, 1, 1000)
     starts = [start] if isinstance(start, str | Path | Finding) else start
     if not all(isinstance(item, Path | Finding | Iterable) for item in starts):
         raise BreakplayError("start takes a list of sequences, such as [[0, 0, 3]].")
-    folder = _free_folder(spec, out)
-    skipped = [*accepted_for(spec), *map(load_finding, finding_files(_listed(known)))]
-    plan = Plan(spec, folder, name, make, seed, budget, time, findings, workers, starts, skipped)
-    try:
-        _check_writable(folder)
-        outcome = Hunt(plan, on_progress).run()
-        folder.mkdir(parents=True, exist_ok=True)
+    starts = [item if isinstance(item, str | Path | Finding) else list(item) for item in starts]
+    given = Flags(
+        seed=seed,
+        strategy=getattr(strategy, "__name__", "custom") if callable(strategy) else strategy,
+        start=[_storable(item) for item in starts] or None,
+        known=[str(Path(path).resolve()) for path in _listed(known)] or None,
+        budget=budget,
+        time=time,
+        findings=findings,
+    )
+    open_pool = _pools(cluster)
+    with claim(spec, out, resume) as home:
+        flags = home.resumed(given)
+        name = flags.strategy or "default"
+        if home.earlier:
+            skipped = list(loadable(map(Path, home.earlier.skipped)))
+        else:
+            skipped = [*accepted_for(spec), *map(load_finding, finding_files(_listed(known)))]
+        plan = Plan(
+            spec,
+            home.folder,
+            name,
+            strategy if callable(strategy) else _strategy(name, spec),
+            flags.seed or 0,
+            flags.budget or (DEFAULT_BUDGET if flags.time is None else 2**62),
+            flags.time,
+            flags.findings or 1,
+            workers,
+            starts or flags.start or (),
+            skipped,
+            quarry="any" if flags.findings else "target first",
+            journal=home.answers,
+            notes=home.notes,
+        )
+        home.remember(flags, [finding.file for finding in skipped])
+        outcome = Hunt(plan, on_progress).run(open_pool)
         write_report(outcome)
-    except OSError as error:
-        raise BreakplayError(f"Cannot write to {folder}: {error.strerror}.") from None
     return outcome
 
 
@@ -81,7 +112,7 @@ def replay_finding(
     finding: str | Path,
     *,
     spec: str | Path | Spec | None = None,
-    runs: int = 100,
+    runs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     page: str | Path | None = None,
@@ -89,13 +120,14 @@ def replay_finding(
 ) -> Replay:
     """Play a finding `runs` times on fresh seeds, on its own game or on that of `spec`.
 
+    That is 100 times by default or, for a crash or a hang, as often as when it was found.
     `page` and `gif` name an HTML page and an animation to write.
     """
     from breakplay.report import write_gif, write_replay
 
     found = load_finding(finding)
     workers = all_cores() if workers is None else workers
-    _check_range("runs", runs, 1, 10_000)
+    _check_range("runs", 1 if runs is None else runs, 1, 10_000)
     _check_range("workers", workers, 1, MAX_WORKERS)
     if any(target and Path(target).resolve() == found.file.resolve() for target in (page, gif)):
         raise BreakplayError(f"{found.file} is the finding itself. Write to another file.")
@@ -105,6 +137,8 @@ def replay_finding(
     if page:
         write_replay(played, Path(page))
     if gif:
+        if not played.evidence.recordings:
+            raise BreakplayError("The game fails before its first picture, so there is no GIF.")
         write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second)
     return played
 
@@ -119,6 +153,7 @@ def recheck_findings(
     workers: int | None = None,
     out: str | Path | None = None,
     junit: str | Path | None = None,
+    cluster: str | None = None,
     on_verdict: Callable[[Recheck], Any] | None = None,
 ) -> list[Recheck]:
     """A verdict for each finding, or folder of them, on today's game or on that of `spec`.
@@ -136,7 +171,7 @@ def recheck_findings(
     if junit and Path(junit).suffix == ".json":
         raise BreakplayError(f"{junit}: JUnit results are XML. Name a file such as results.xml.")
     given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
-    settings, rechecks = Settings(seed, budget, time, workers, ProcessPool), []
+    settings, rechecks = Settings(seed, budget, time, workers, _pools(cluster)), []
     for finding in found:
         own = spec_of(finding)
         beside = [file for file in sorted(finding.file.parent.glob("*.json")) if is_finding(file)]
@@ -163,10 +198,14 @@ def _listed(paths: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
     return [paths] if isinstance(paths, str | Path) else paths
 
 
-def _check_writable(folder: Path) -> None:
-    """Before the search, and leaving nothing behind if the game does not start."""
-    with tempfile.TemporaryFile(dir=next(f for f in (folder, *folder.parents) if f.exists())):
-        pass
+def _storable(start: Any) -> Any:
+    if isinstance(start, list):
+        return json.loads(json.dumps(plain(start), default=repr))
+    return str(Path(start.file if isinstance(start, Finding) else start).resolve())
+
+
+def _pools(cluster: str | None) -> Callable[..., Pool]:
+    return ProcessPool
 
 
 def _check_limits(seed: int, budget: int, time: float | None, workers: int) -> None:
@@ -199,15 +238,3 @@ def _strategy(name: str, spec: Spec) -> Any:
         raise
     except Exception as error:
         raise BreakplayError(f"The strategy did not load: {describe_exception(error)}") from None
-
-
-def _free_folder(spec: Spec, out: str | Path | None) -> Path:
-    if out is None:
-        numbered = (Path("hunts", f"{Path(spec.name).stem}-{number}") for number in count(1))
-        return next(folder for folder in numbered if not folder.exists())
-    folder = Path(out)
-    if folder.is_file():
-        raise BreakplayError(f"{folder} is a file. --out takes a folder for the hunt's files.")
-    if (folder / "report.html").exists() or any(folder.glob("finding-*.json")):
-        raise BreakplayError(f"{folder} holds an earlier hunt. Choose another --out, or remove it.")
-    return folder

@@ -28,6 +28,40 @@ class GameError(BreakplayError):
     """The game could not start, broke its contract, raised, died or hung."""
 
 
+class EngineFault(GameError):
+    """For a `Game` to raise from `reset` or `step` when the engine behind it crashed or hung.
+
+    It costs one run and becomes a finding. The `Game` is then closed and made anew, and whatever
+    it started is ended. Faults are one finding if `hung`, `cause` and `where` are the same, so
+    keep addresses, counts and times out of those.
+
+    `cause` is a few words, such as "SIGSEGV" or "exit status 3", and `where` a place in the
+    engine, such as "player.gd:42". `output` is what the engine printed last. `step` says which
+    step of the run failed, from 1, if that is not the one being asked for: an engine that is
+    sent a whole sequence at once may fail at any of them.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        message: str = "",
+        *,
+        hung: bool = False,
+        where: str = "",
+        traceback: str = "",
+        output: str = "",
+        step: int | None = None,
+    ) -> None:
+        super().__init__(cause, message)
+        self.cause, self.message, self.hung, self.where = cause, message, hung, where
+        self.traceback, self.output, self.step = traceback, output, step
+
+    def __str__(self) -> str:
+        what = ", ".join(filter(None, (self.cause, self.message, self.where)))
+        said = "".join(f"\n  {line[:200]}" for line in self.output.splitlines()[-5:])
+        return f"the engine {'hung' if self.hung else 'crashed'} ({what}).{said}"
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the closest known word; or nothing."""
     by_lower = {name.lower(): name for name in known}

@@ -18,6 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--breakplay-budget", metavar="STEPS", help="for the search near a recipe, such as 200k")
     add("--breakplay-time", metavar="T", help="for the search near a recipe, such as 90s")
     add("--breakplay-workers", type=int, metavar="N", help="by default one for each core")
+    add("--breakplay-cluster", metavar="ADDRESS", help="a Dask scheduler whose workers play")
     add("--breakplay-out", metavar="DIR", help="where new recipes go; by default hunts")
 
 
@@ -60,6 +61,7 @@ class RecheckItem(pytest.Item):
                 else None,
                 workers=options.breakplay_workers,
                 out=options.breakplay_out,
+                cluster=options.breakplay_cluster,
             )
         except BreakplayError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None

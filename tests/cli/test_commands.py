@@ -112,31 +112,6 @@ def test_a_killed_hunt_leaves_no_process_even_in_a_stuck_game(tmp_path):
     assert hunt.finish().leaves_no_process()
 
 
-@pytest.mark.parametrize(
-    ("fault", "message"),
-    [
-        ("raise", r"failed in a run with seed \d+: ValueError: .* \(games\.py, line \d+\)"),
-        ("quit", r"failed in a run with seed \d+: SystemExit: 4"),
-        ("exit", r"process exited \(3\)\. Its last output:\n  last words"),
-        ("kill", r"process was killed by SIGKILL\. Its last output:\n  last words"),
-        ("hang", r"hung: a step or reset took over 3 s\. .* raise \[game\] timeout"),
-    ],
-    ids=lambda value: value[:5],
-)
-def test_a_game_that_breaks_is_explained_and_the_findings_are_kept(tmp_path, fault, message):
-    options = {"fault": fault, "after": 3000, "slip": 0}
-    spec = spec_file(tmp_path, "FaultyLock", options, timeout=3 if fault == "hang" else 60)
-    flags = ["--findings", 1000, "--strategy", "random", "--workers", 2, "--out", "out", "--json"]
-    hunt = run("hunt", spec, *flags, cwd=tmp_path)
-    summary = json.loads(hunt.out)
-    assert (hunt.status, summary["stopped"]) == (2, "error")
-    assert re.search(message, hunt.err)
-    assert "Traceback" not in hunt.err
-    assert summary["findings"]
-    assert (tmp_path / "out/report.html").exists()
-    assert hunt.leaves_no_process()
-
-
 def test_a_script_without_a_main_guard_is_told_to_add_one(tmp_path):
     spec_file(tmp_path)
     (tmp_path / "script.py").write_text('import breakplay\nbreakplay.run_hunt("test.toml")\n')

@@ -31,14 +31,16 @@ def hunt(
     /,
     *,
     out: Path | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     budget: str | None = None,
     time: str | None = None,
-    findings: int = 1,
+    findings: int | None = None,
     workers: int | None = None,
-    strategy: str = "default",
+    strategy: str | None = None,
     start: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None,
     known: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None,
+    resume: bool = False,
+    cluster: str | None = None,
     fail_on_finding: bool = False,
     json: bool = False,
 ) -> int:
@@ -51,13 +53,14 @@ def hunt(
     out
         The folder for the findings and report.html. By default a new one under hunts/.
     seed
-        The same seed and budget give the same findings.
+        The same seed and budget give the same findings. By default 0.
     budget
         The most game steps for search and confirmation, such as 50000 or 2M. 1M without --time.
     time
         The longest time, such as 90s, 10m or 8h.
     findings
-        Stop at this many different ones.
+        Stop at this many different ones, of any kind. By default it stops at the first way to the
+        target, and reports crashes and hangs beside it.
     workers
         Processes, each with one game. By default one for each core.
     strategy
@@ -66,6 +69,10 @@ def hunt(
         A finding, a hunt's folder or a JSON list of actions to start from. Can be repeated.
     known
         A finding, or a folder of them, that is not to be found again. Can be repeated.
+    resume
+        Go on with the hunt in --out, or with this spec's latest under hunts/.
+    cluster
+        A Dask scheduler, such as tcp://10.0.0.5:8786, whose workers play in place of local ones.
     fail_on_finding
         Exit with 1 if anything is found.
     json
@@ -84,6 +91,8 @@ def hunt(
             strategy=strategy,
             start=start or (),
             known=known or (),
+            resume=resume,
+            cluster=cluster,
             on_progress=show,
         )
     display.say(jsonlib.dumps(display.hunt_json(outcome)) if json else display.hunt_text(outcome))
@@ -99,7 +108,7 @@ def replay(
     /,
     *,
     spec: Path | None = None,
-    runs: int = 100,
+    runs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     out: Path | None = None,
@@ -115,7 +124,7 @@ def replay(
     spec
         Play on this spec's game and target, in place of those in the finding.
     runs
-        How many runs to play.
+        How many runs to play. By default 100 or, for a crash or a hang, as many as it had.
     seed
         Picks the runs' seeds.
     workers
@@ -127,8 +136,6 @@ def replay(
     json
         Print one JSON object.
     """
-    from breakplay.report import recipe
-
     page = out or finding.parent
     if page.is_dir() or not page.suffix or not out:
         page /= f"{finding.stem}-replay.html"
@@ -138,13 +145,10 @@ def replay(
     rate = played.rate
     if json:
         summary = {"hits": rate.hits, "runs": rate.runs, "lower_bound": rate.lower}
-        display.say(jsonlib.dumps({**summary, "page": str(page.resolve())}))
+        fault = played.fault and played.fault._asdict()
+        display.say(jsonlib.dumps({**summary, "fault": fault, "page": str(page.resolve())}))
     else:
-        display.say(
-            f"{recipe(played.evidence.labels, played.steps_per_second)}\n"
-            f"Today it hits in {rate}. When found: {played.evidence.finding.rate}.\n"
-            f"Page: {page}"
-        )
+        display.say(f"{display.replay_text(played)}\nPage: {page}")
     return 0
 
 

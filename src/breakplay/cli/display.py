@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from breakplay.findings.evidence import Evidence
+    from breakplay.findings.evidence import Evidence, Replay
     from breakplay.hunt.outcome import Outcome, Progress
 
 _LOG_SECONDS = 5.0
@@ -67,9 +67,15 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 def hunt_text(outcome: Outcome) -> str:
     from breakplay.report import recipe, verdicts
 
+    notes: tuple[str, ...]
     lines, speed = [], outcome.steps_per_second
     for item in outcome.evidence:
         finding, chance = item.finding, outcome.random_play
+        if finding.fault:
+            lines.append(f"{finding.name} ({finding.kind}): {recipe(item.labels, speed)}")
+            notes = (*verdicts.fault_lines(finding), verdicts.shrinking(item), str(finding.file))
+            lines += [f"  {note}" for note in notes if note]
+            continue
         group = ", ".join(f"{name} = {value}" for name, value in finding.group.items())
         beside = f"; random play: {chance.hits} of {chance.runs}" if chance else ""
         notes = (
@@ -89,6 +95,21 @@ def hunt_text(outcome: Outcome) -> str:
         f"because {_STOPS[outcome.stopped]}."
     )
     return "\n".join([*lines, f"Report: {outcome.report}"])
+
+
+def replay_text(played: Replay) -> str:
+    from breakplay.report import recipe, verdicts
+
+    finding = played.evidence.finding
+    verb = {"target": "hits", "crash": "crashes", "hang": "hangs"}[finding.kind]
+    then = f" When found: {finding.rate}." if finding.runs else ""
+    return "\n".join(
+        [
+            recipe(played.evidence.labels, played.steps_per_second),
+            f"Today it {verb} in {played.rate}.{then}",
+            *([verdicts.failure(played.fault)] if played.fault else []),
+        ]
+    )
 
 
 def hunt_json(outcome: Outcome) -> dict[str, Any]:
@@ -113,6 +134,7 @@ def finding_json(item: Evidence, speed: float | None) -> dict[str, Any]:
     return {
         "file": str(finding.file.resolve()),
         **{name: getattr(finding, name) for name in names},
+        "fault": finding.fault and finding.fault._asdict(),
         "lower_bound": finding.rate.lower,
         "recipe": recipe(item.labels, speed),
         "apart": verdicts.distinction(item) or None,

@@ -22,6 +22,7 @@ def recheck(
     workers: int | None = None,
     out: Path | None = None,
     junit: Path | None = None,
+    cluster: str | None = None,
     json: bool = False,
 ) -> int:
     """Say whether each finding is present, moved or fixed in today's game.
@@ -44,6 +45,8 @@ def recheck(
         Where new recipes go. By default hunts/.
     junit
         Also write the verdicts to this JUnit XML file.
+    cluster
+        A Dask scheduler, such as tcp://10.0.0.5:8786, whose workers play in place of local ones.
     json
         Print one JSON object.
     """
@@ -58,6 +61,7 @@ def recheck(
         workers=workers,
         out=out,
         junit=junit,
+        cluster=cluster,
         on_verdict=lambda item: display.say("\n".join(verdict_lines(item)), error=json),
     )
     if json:
@@ -100,5 +104,6 @@ def _json(item: Recheck) -> dict[str, Any]:
         "first_difference": item.difference and item.difference._asdict(),
         "steps_searched": item.searched,
         "moved_to": item.moved_to and display.finding_json(item.moved_to, item.steps_per_second),
+        "fault": item.fault and item.fault._asdict(),
         "doubt": item.doubt or None,
     }

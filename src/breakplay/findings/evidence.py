@@ -8,6 +8,7 @@ from breakplay.findings.finding import Finding
 from breakplay.findings.groups import Contrast
 from breakplay.findings.stats import Rate
 from breakplay.play.recording import Recording
+from breakplay.search.protocol import Fault
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,5 @@ class Replay:
     rate: Rate
     """On fresh seeds."""
     steps_per_second: float | None
+    fault: Fault | None = None
+    """How the game crashed or hung today, if it did."""

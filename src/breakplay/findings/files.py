@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from breakplay.errors import BreakplayError
 from breakplay.findings.finding import Finding, Jittered, Knockout, Size
+from breakplay.search.protocol import Fault
 from breakplay.spec import Spec, spec_from_tables
 from breakplay.spec.load import read_text
 from breakplay.spec.model import MAX_STEPS
@@ -29,7 +30,7 @@ class _Stored(BaseModel):
     group: dict[str, Any]
     accepted: str | None = Field(None, max_length=MAX_REASON)
     hits: StrictInt = Field(ge=0, le=10_000)
-    runs: StrictInt = Field(ge=1, le=10_000)
+    runs: StrictInt = Field(ge=0, le=10_000)
     found_at_step: StrictInt = Field(ge=0)
     seed: StrictInt = Field(ge=0, lt=2**32)
     spec_folder: str
@@ -41,11 +42,13 @@ class _Stored(BaseModel):
     knockouts: list[Knockout] = Field([], max_length=100)
     decided: Knockout | None = None
     trace: dict[str, Annotated[str, Field(min_length=2)]] = Field({}, max_length=100)
+    fault: Fault | None = None
 
 
 def write_finding(finding: Finding) -> None:
     """Write the file whole or not at all, one key to a line."""
     fields = {name: getattr(finding, name) for name in _Stored.model_fields}
+    fields["fault"] = finding.fault and finding.fault._asdict()
     document = {"format": FORMAT, "version": VERSION, **fields}
     lines = (
         f'  "{key}": {json.dumps(value, ensure_ascii=False)}'
@@ -92,6 +95,8 @@ def load_finding(path: str | Path) -> Finding:
     rates: list[Any] = [stored, *stored.jitter, *stored.knockouts, stored.decided or stored]
     if any(not 0 <= rate.hits <= rate.runs <= 10_000 for rate in rates):
         raise BreakplayError(f"{path}: the finding is damaged. It has more hits than runs.")
+    if stored.kind != (stored.fault.kind if stored.fault else "target"):
+        raise BreakplayError(f"{path}: the finding is damaged. Its kind does not fit its fault.")
     return Finding(file=path, **dict(stored))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from breakplay.findings.stats import Rate
+from breakplay.search.protocol import Fault
 
 
 class Size(NamedTuple):
@@ -42,7 +43,7 @@ class Knockout(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """A sequence that makes the unwanted thing happen reliably, with all it takes to replay it."""
+    """A sequence that reliably makes the unwanted thing happen, or crashes or hangs the game."""
 
     file: Path
     kind: str
@@ -70,6 +71,8 @@ class Finding:
     """The ending in which the inputs no longer matter, if there is one."""
     trace: dict[str, str] = field(default_factory=dict)
     """A fingerprint of the run on `seed`."""
+    fault: Fault | None = None
+    """For a crash or a hang: how the game failed on `seed`."""
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""What to tell the user when a hunt finds nothing."""
+"""What to tell the user when a hunt finds no way to its target."""
 
 from __future__ import annotations
 
@@ -8,10 +8,17 @@ from breakplay.hunt.ledger import Ledger
 from breakplay.spec import Spec
 
 
-def advice(spec: Spec, ledger: Ledger) -> Iterator[str]:
+def advice(spec: Spec, ledger: Ledger, ended_by_faults: bool) -> Iterator[str]:
     target, best = spec.target, ledger.best_rejected
+    if ended_by_faults:
+        yield (
+            "Crashes and hangs count toward --findings, and ended this hunt before it confirmed a "
+            f'way to "{target.unwanted}". To go on, add --resume with a larger --findings.'
+        )
+        return
+    nothing = f'No way to "{target.unwanted}"' if ledger.findings else "Nothing"
     yield (
-        f"Nothing was confirmed in {ledger.now().steps:,} game steps. "
+        f"{nothing} was confirmed in {ledger.now().steps:,} game steps. "
         "That does not show that no exploit exists."
     )
     if ledger.interrupted and not ledger.runs:

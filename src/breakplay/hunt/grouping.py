@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Sequence
 
 import numpy as np
 
 from breakplay.errors import BreakplayError
 from breakplay.findings.courses import Yardstick
+from breakplay.findings.finding import Finding
 from breakplay.findings.groups import ByCourse, ByKinds, Groups, kind_of
 from breakplay.findings.replay import inputs_of
 from breakplay.findings.runner import OutOfSteps, Runner
@@ -21,18 +23,19 @@ _SURVEY_RUNS, _KNOWN_RUNS = 16, 30
 
 
 def make_groups(
-    plan: Plan, game: Profile, runner: Runner, seeds: Seeds
+    plan: Plan, game: Profile, runner: Runner, seeds: Seeds, past: Sequence[Finding]
 ) -> tuple[Groups, list[str]]:
-    """The groups, and notes for the user."""
+    """The groups, and notes for the user. `past` are the hunt's own findings so far."""
     target, notes = plan.spec.target, []
+    known = [finding for finding in plan.known if not finding.fault]
     groups = ByKinds(plan.only) if target.kinds else Groups()
     with contextlib.suppress(OutOfSteps):  # The hunt then ends before it can confirm anything.
-        if not target.kinds and (plan.findings > 1 or plan.known):
+        if not target.kinds and (plan.findings > 1 or known):
             rng = np.random.default_rng([plan.seed, 3])
             sequences = [held_inputs(game.controls, rng, target.steps) for _ in range(_SURVEY_RUNS)]
             survey = runner.play(Job(0, seeds.fresh(), inputs, game.layout) for inputs in sequences)
-            groups = ByCourse(Yardstick(game.columns, survey))
-        for finding in plan.known:
+            groups = ByCourse(Yardstick(game.columns, [run for run in survey if not run.fault]))
+        for finding in [*known, *(own for own in past if not own.fault)]:
             if isinstance(groups, ByKinds) and (kind := kind_of(finding, target.kinds)) is not None:
                 groups.add_kind(kind)
                 continue
@@ -45,7 +48,7 @@ def make_groups(
                 Job(0, seeds.fresh(), inputs, game.layout) for _ in range(_KNOWN_RUNS)
             )
             if hits := [run for run in runs if run.hit]:
-                groups.add(hits, for_good=True)
+                groups.add(hits, for_good=finding in known)
             else:
                 notes.append(f"{finding.file} no longer works, so it hides nothing from this hunt.")
     if plan.known:

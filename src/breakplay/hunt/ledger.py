@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from breakplay.findings.faults import exact
 from breakplay.findings.stats import Rate
+from breakplay.game import Inputs
 from breakplay.hunt.outcome import Phase, Progress, Stop
 from breakplay.play.player import Job
 from breakplay.search import Result
@@ -19,6 +23,8 @@ from breakplay.spec.runtime import FAR
 _HISTORY = 400
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
+_BEST = 12
+_CARRIED = ("runs", "hits", "abandoned", "known", "rejected", "nearest", "farthest", "_spacing")
 
 
 class Stopped(Exception):
@@ -46,10 +52,15 @@ class Ledger:
         self.farthest = -math.inf
         self.nearest_job: Job | None = None
         self.history: list[Progress] = []
+        self.best: deque[Inputs] = deque(maxlen=_BEST)
+        """The latest sequences that came nearer than all before, or were candidates."""
+        self.catching_up = False
+        """While a resumed hunt goes through its journal, time does not count."""
         self._has_near = has_near
         self._on_progress = on_progress
         self._started = self._ticked = time.monotonic()
-        self._deadline = math.inf if seconds is None else self._started + seconds
+        self._seconds = math.inf if seconds is None else seconds
+        self._interrupted_at = math.inf
         self._spacing = 1
 
     @property
@@ -57,10 +68,8 @@ class Ledger:
         return self.budget - self.spent["search"] - self.spent["confirmation"]
 
     @property
-    def share_spent(self) -> float:
-        """Of the budget or the time, whichever is further on."""
-        of_time = (time.monotonic() - self._started) / (self._deadline - self._started)
-        return max(1 - self.left / self.budget, of_time)
+    def share_of_time(self) -> float:
+        return (time.monotonic() - self._started) / self._seconds
 
     def now(self) -> Progress:
         seconds, steps = time.monotonic() - self._started, sum(self.spent.values())
@@ -79,15 +88,17 @@ class Ledger:
             nearest, farthest = span
             self.farthest = max(self.farthest, farthest)
             if self.nearest is None or nearest < self.nearest:
-                self.nearest, self.nearest_job = nearest, Job(0, job.seed, job.inputs, exact=True)
+                self.nearest, self.nearest_job = nearest, exact(job.seed, job.inputs)
+                self.best.append(job.inputs)
         if self.runs % self._spacing == 0:
             self.history.append(self.now())
             if len(self.history) >= _HISTORY:
                 self.history, self._spacing = self.history[::2], self._spacing * 2
 
-    def reject(self, results: list[Result]) -> None:
+    def reject(self, inputs: Inputs, results: list[Result]) -> None:
         """A candidate has failed confirmation. A few lucky runs do not outrank a long record."""
         self.rejected += 1
+        self.best.append(inputs)
         rate, best = Rate(sum(result.hit for result in results), len(results)), self.best_rejected
         if rate.hits and (not best or rate.hits / (rate.runs + 4) > best.hits / (best.runs + 4)):
             self.best_rejected = rate
@@ -102,9 +113,42 @@ class Ledger:
             self._ticked = now
             self._on_progress(self.now())
         if self.interrupted:
-            self._deadline = min(self._deadline, now)
-        if now >= self._deadline + (_GRACE_SECONDS if self.phase == "recording" else 0):
+            self._interrupted_at = min(self._interrupted_at, now)
+        deadline = math.inf if self.catching_up else self._started + self._seconds
+        grace = _GRACE_SECONDS if self.phase == "recording" else 0
+        if now >= min(deadline, self._interrupted_at) + grace:
             raise Stopped("interrupted" if self.interrupted else "time")
+
+    def set_clock(self, seconds: float) -> None:
+        self._started = time.monotonic() - seconds
+
+    def tally(self) -> dict[str, Any]:
+        return {"seconds": self.now().seconds, "runs": self.runs, "spent": self.spent}
+
+    def catch_up(self, tally: dict[str, Any]) -> None:
+        self.set_clock(tally["seconds"])
+        self.runs, self.spent = tally["runs"], dict(tally["spent"])
+
+    def state(self) -> dict[str, Any]:
+        """For a checkpoint."""
+        best, job = self.best_rejected, self.nearest_job
+        return {
+            **self.tally(),
+            **{name: getattr(self, name) for name in _CARRIED},
+            "best": list(self.best),
+            "best_rejected": best and astuple(best),
+            "nearest_job": job and (job.seed, job.inputs),
+            "history": [astuple(moment) for moment in self.history],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.catch_up(state)
+        for name in _CARRIED:
+            setattr(self, name, state[name])
+        self.best = deque(state["best"], maxlen=_BEST)
+        best, job = state["best_rejected"], state["nearest_job"]
+        self.best_rejected, self.nearest_job = best and Rate(*best), job and exact(*job)
+        self.history = [Progress(*moment) for moment in state["history"]]
 
 
 def _span(distances: NDArray[np.float64], limit: float) -> tuple[float, float] | None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from breakplay.findings.finding import Finding
 from breakplay.findings.groups import Kind
 from breakplay.search import Problem, Strategy
+from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
 
 
@@ -31,3 +32,14 @@ class Plan:
     """The one group of `kinds` that counts."""
     illustrated: bool = True
     """Whether to go on after a confirmation: to shrink, study and record the finding."""
+    quarry: Literal["any", "target first", "target"] | Fault = "target first"
+    """What counts toward `findings`. With "target first", faults are reported without counting."""
+    journal: Path | None = None
+    """The file of answers to go on from, and to write."""
+    epoch: tuple[int, int] = (256 << 20, 1_000_000)
+    """An epoch ends once its `Journal.weight` and its steps are both above these."""
+    notes: Sequence[str] = ()
+    """For the user."""
+
+    def finding_file(self, number: int) -> Path:
+        return self.folder / f"finding-{number}.json"

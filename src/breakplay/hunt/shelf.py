@@ -5,14 +5,16 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from breakplay.errors import BreakplayError
 from breakplay.findings import study
 from breakplay.findings.evidence import Evidence
-from breakplay.findings.files import relative_folder, write_finding
+from breakplay.findings.faults import exact
+from breakplay.findings.files import load_finding, relative_folder, write_finding
 from breakplay.findings.finding import Finding, Size
 from breakplay.findings.groups import Groups, usual_kind
 from breakplay.findings.replay import SHOWN_RUNS, inputs_of
@@ -22,18 +24,21 @@ from breakplay.findings.stats import Rate
 from breakplay.game import Inputs
 from breakplay.game.controls import plain
 from breakplay.game.holds import changes
+from breakplay.hunt.journal.replaying import Journal
 from breakplay.hunt.judge import Judge, Proof
 from breakplay.hunt.ledger import Ledger
 from breakplay.hunt.plan import Plan
+from breakplay.play.faults import GameFault
 from breakplay.play.player import Job, Player
 from breakplay.play.pool import Pool
 from breakplay.play.probe import Profile
-from breakplay.play.recorder import record
+from breakplay.play.recorder import record_all
 from breakplay.play.recording import Recording
 from breakplay.play.seeds import Seeds
 from breakplay.play.trace import steady, trace
 from breakplay.search import Result
 from breakplay.search.held import held_inputs
+from breakplay.search.protocol import Fault
 
 _CONFIRMATIONS = 3  # Of shrunk sequences. Each is one more chance for luck at the gate.
 _COPY_RUNS, _RANDOM_RUNS = 10, 100
@@ -43,51 +48,98 @@ class Shelf:
     """A finding is on disk from the moment it is confirmed, and is replaced as it improves."""
 
     def __init__(
-        self, plan: Plan, pool: Pool, game: Profile, ledger: Ledger, judge: Judge, groups: Groups
+        self,
+        plan: Plan,
+        pool: Pool,
+        journal: Journal,
+        game: Profile,
+        ledger: Ledger,
+        judge: Judge,
+        past: list[Finding],
     ) -> None:
-        self._plan, self._pool, self._game = plan, pool, game
-        self._ledger, self._judge, self._groups = ledger, judge, groups
+        self._plan, self._pool, self._journal, self._game = plan, pool, journal, game
+        self._ledger, self._judge, self.groups = ledger, judge, Groups()
         self._seeds, self._report_seeds = Seeds(plan.seed, "shrink"), Seeds(plan.seed, "report")
-        self._evidence: list[Evidence] = []
+        self._evidence = [Evidence(finding, self._labels(finding), []) for finding in past]
+        self._written: set[Path] = set()
+        self.full = False
+        """Whether it has the findings asked for. One that is still being worked on counts."""
+        self._count()
 
-    def __len__(self) -> int:
-        return len(self._evidence)
+    @property
+    def findings(self) -> list[Finding]:
+        return [item.finding for item in self._evidence]
 
     def ranked(self) -> list[Evidence]:
-        """The most forgiving of bad timing come first."""
-        told = zip_longest(self._evidence, self._groups.contrasts())
-        evidence = [replace(item, apart=apart or []) for item, apart in told if item]
-        return sorted(evidence, key=lambda item: -round(item.finding.tolerance or 0, 2))
+        """The most forgiving of bad timing come first, and crashes and hangs last."""
+        contrasts = iter(self.groups.contrasts())
+        evidence = [
+            item if item.finding.fault else replace(item, apart=next(contrasts, []))
+            for item in self._evidence
+        ]
+        return sorted(
+            evidence,
+            key=lambda item: (bool(item.finding.fault), -round(item.finding.tolerance or 0, 2)),
+        )
 
     def keep(self, proof: Proof) -> None:
         """Unless shrinking shows it to be a known exploit with padding."""
-        ledger, groups, found_at_step = self._ledger, self._groups, self._ledger.now().steps
+        ledger, found_at_step = self._ledger, self._ledger.now().steps
         ledger.phase = "recording"
-        self._evidence.append(self._written(proof, len(self) + 1, found_at_step))
-        ledger.findings += 1
-        moment = ledger.now()
-        ledger.history.append(moment)
+        self._add(self._proved(proof) | {"found_at_step": found_at_step})
         if self._plan.illustrated:
             ledger.phase = "shrinking"
             if (shrunk := self._shrunk(proof)) is None:
-                self._evidence.pop().finding.file.unlink()
-                ledger.findings -= 1
-                ledger.history.remove(moment)
+                self.drop_last()
                 return
             if shrunk is not proof:
-                was, proof = _size(proof.job.inputs), shrunk
-                self._evidence[-1] = self._written(proof, len(self), found_at_step, was)
-        groups.add(proof.hits)
+                was, proof = size_of(proof.job.inputs), shrunk
+                self._update(**self._proved(proof), shrunk_from=was)
+        self.groups.add(proof.hits)
         if self._plan.illustrated:
             self._illustrate(proof)
             ledger.phase = "shrinking"
             self._study(proof)
 
-    def illustrate_last(self) -> None:
-        """For a hunt that was stopped while it shrank a finding."""
-        if self._evidence and not self._evidence[-1].recordings:
-            finding = self._evidence[-1].finding
-            self._record_runs(Job(0, finding.seed, inputs_of(finding, self._game.controls)))
+    def add_fault(self, inputs: Inputs, fault: Fault) -> None:
+        """As first seen. That run was picked for its luck, so it gives no rate."""
+        group = {"cause": fault.cause} | ({"where": fault.where} if fault.where else {})
+        self._add(
+            {"kind": fault.kind, "group": group, "fault": fault, "seed": fault.seed}
+            | {"hits": 0, "runs": 0, "found_at_step": self._ledger.now().steps}
+            | self._sequence(inputs, [])
+        )
+
+    def settle_fault(self, inputs: Inputs, fault: Fault, rate: Rate, was: Size | None) -> None:
+        """The latest finding's recipe and rate."""
+        self._ledger.phase = "recording"
+        fields = {"fault": fault, "seed": fault.seed, "hits": rate.hits, "runs": rate.runs}
+        self._update(**fields, **self._sequence(inputs, []), shrunk_from=was)
+        shown = self._evidence[-1].recordings
+        shown += self.record([exact(fault.seed, inputs)], fault=fault)
+        if self._game.masked:
+            self._update(**self._sequence(inputs, shown))
+
+    def drop_last(self) -> None:
+        file = self._evidence.pop().finding.file
+        self._count()
+        history = self._ledger.history
+        history[:] = [moment for moment in history if moment.findings <= len(self._evidence)]
+        if not self._journal.replaying:  # Else the file is that of a later finding.
+            self._journal.flush()
+            file.unlink(missing_ok=True)
+
+    def illustrate_all(self) -> None:
+        """For findings of earlier epochs, and one that was being shrunk when the hunt stopped."""
+        for item in self._evidence:
+            if not item.recordings:
+                finding = item.finding
+                job = Job(0, finding.seed, inputs_of(finding, self._game.controls))
+                if finding.fault:
+                    job = job._replace(exact=True)
+                    item.recordings.extend(self.record([job], fault=finding.fault))
+                else:
+                    item.recordings.extend(self._several_runs(job))
 
     def random_play(self) -> Iterator[Rate]:
         """The rate of random held inputs, as it stands after each run. A stop may cut it short."""
@@ -104,15 +156,17 @@ class Shelf:
             hits, runs = hits + result.hit, runs + 1
             yield Rate(hits, runs)
 
-    def record(self, jobs: list[Job], pictures: bool = True) -> list[Recording]:
-        calls = ((job._replace(layout=None), pictures and job is jobs[0]) for job in jobs)
-        recordings = self._pool.map(record, calls)
+    def record(
+        self, jobs: list[Job], pictures: bool = True, fault: Fault | None = None
+    ) -> list[Recording]:
+        bare = [job._replace(layout=None) for job in jobs]
+        recordings = record_all(self._pool, bare, pictures, fault)
         self._ledger.spent["report"] += sum(recording.steps for recording in recordings)
         return recordings
 
     def _shrunk(self, proof: Proof) -> Proof | None:
         """The simplest proved sequence, or None for a copy of a known exploit."""
-        spec, game, groups = self._plan.spec, self._game, self._groups
+        spec, game, groups = self._plan.spec, self._game, self.groups
         length, runs = len(proof.job.inputs), spec.search.shrink_runs
         if not runs:
             return proof
@@ -141,10 +195,10 @@ class Shelf:
 
     def _same_exploit(self, proof: Proof) -> Callable[[Result], bool]:
         """Shrinking must not slide into another exploit. But some recipes work in several ways."""
-        like = self._groups.like(proof.hits)
+        like = self.groups.like(proof.hits)
         if sum(map(like, proof.hits)) >= 0.8 * len(proof.hits):
             return like
-        return lambda result: self._groups.sift(result).hit
+        return lambda result: self.groups.sift(result).hit
 
     def _study(self, proof: Proof) -> None:
         longest = self._plan.spec.target.steps
@@ -156,49 +210,76 @@ class Shelf:
     def _illustrate(self, proof: Proof) -> None:
         self._ledger.phase = "recording"
         job = proof.job._replace(layout=None)
-        self._record_runs(job)
-        (first, steps), (second, more) = self._pool.map(trace, [(job,)] * 2)
-        self._ledger.spent["report"] += steps + more
-        self._update(trace=steady(first, second))
+        self._evidence[-1].recordings.extend(self._several_runs(job))
+        with contextlib.suppress(GameFault):
+            first, steps = self._pool.map(trace, [(job,)])[0]
+            second, more = self._pool.map(trace, [(job,)])[0]
+            self._ledger.spent["report"] += steps + more
+            self._update(trace=steady(first, second))
 
-    def _record_runs(self, job: Job) -> None:
+    def _several_runs(self, job: Job) -> list[Recording]:
         others = [job._replace(seed=self._report_seeds.fresh()) for _ in range(SHOWN_RUNS - 1)]
-        self._evidence[-1].recordings.extend(self.record([job, *others]))
+        return self.record([job, *others])
 
-    def _written(
-        self, proof: Proof, number: int, found_at_step: int, shrunk_from: Size | None = None
-    ) -> Evidence:
-        spec, folder, controls = self._plan.spec, self._plan.folder, self._game.controls
-        actions, indices = plain(controls.actions(proof.job.inputs)), None
-        if self._game.masked:
-            indices = [action - int(controls.low[0]) for action in actions]
-            actions = self.record([proof.job], pictures=False)[0].actions
-        finding = Finding(
-            file=folder / f"finding-{number}.json",
-            kind="target",
-            group=plain(dict(zip(spec.target.kinds, usual_kind(proof.hits), strict=True))),
-            actions=actions,
-            indices=indices,
-            hits=len(proof.hits),
-            runs=proof.runs,
-            found_at_step=found_at_step,
-            seed=proof.job.seed,
-            spec=spec.tables(),
-            spec_folder=relative_folder(spec.folder, folder),
-            shrunk_from=shrunk_from,
-        )
-        folder.mkdir(parents=True, exist_ok=True)
-        write_finding(finding)
-        return Evidence(finding, controls.labels(controls.inputs(actions)), [])
+    def _proved(self, proof: Proof) -> dict[str, Any]:
+        kinds, job = self._plan.spec.target.kinds, proof.job
+        shown = self.record([job], pictures=False) if self._game.masked else []
+        return {
+            "kind": "target",
+            "group": plain(dict(zip(kinds, usual_kind(proof.hits), strict=True))),
+            "hits": len(proof.hits),
+            "runs": proof.runs,
+            "seed": job.seed,
+            **self._sequence(job.inputs, shown),
+        }
+
+    def _sequence(self, inputs: Inputs, shown: list[Recording]) -> dict[str, Any]:
+        """With legal actions, only a run can say what the indices come to."""
+        controls = self._game.controls
+        actions = plain(controls.actions(inputs))
+        if not self._game.masked:
+            return {"actions": actions, "indices": None}
+        indices = [action - int(controls.low[0]) for action in actions]
+        return {"actions": (shown[0].actions if shown else None) or actions, "indices": indices}
+
+    def _add(self, fields: dict[str, Any]) -> None:
+        spec, folder = self._plan.spec, self._plan.folder
+        file = self._plan.finding_file(len(self._evidence) + 1)
+        place = relative_folder(spec.folder, folder)
+        finding = Finding(file=file, spec=spec.tables(), spec_folder=place, **fields)
+        with contextlib.suppress(BreakplayError):  # It may have been accepted before a resume.
+            if (before := load_finding(file)).found_at_step == finding.found_at_step:
+                finding = replace(finding, accepted=before.accepted)
+        self._evidence.append(Evidence(finding, [], []))
+        self._count()
+        self._ledger.history.append(self._ledger.now())
+        self._update()
 
     def _update(self, **fields: Any) -> None:
         item = self._evidence[-1]
-        self._evidence[-1] = replace(item, finding=replace(item.finding, **fields))
-        write_finding(self._evidence[-1].finding)
+        finding = replace(item.finding, **fields)
+        self._evidence[-1] = replace(item, finding=finding, labels=self._labels(finding))
+        # A file that is there while the journal has more to give is in a later form than this.
+        if not (self._journal.replaying and finding.file.exists()) or finding.file in self._written:
+            self._journal.flush()  # First, so that a resumed hunt always comes to this finding.
+            finding.file.parent.mkdir(parents=True, exist_ok=True)
+            write_finding(finding)
+            self._written.add(finding.file)
+
+    def _count(self) -> None:
+        self._ledger.findings = len(self._evidence)
+        counted = [
+            f for f in self.findings if not (f.fault and self._plan.quarry == "target first")
+        ]
+        self.full = len(counted) >= self._plan.findings
+
+    def _labels(self, finding: Finding) -> list[str]:
+        controls = self._game.controls
+        return controls.labels(controls.inputs(finding.actions))
 
     def _runner(self, allowance: int) -> Runner:
         return Runner(self._pool, self._ledger.spent, "shrinking", allowance)
 
 
-def _size(inputs: Inputs) -> Size:
+def size_of(inputs: Inputs) -> Size:
     return Size(len(inputs), int(np.count_nonzero(changes(inputs))))

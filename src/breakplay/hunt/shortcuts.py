@@ -28,7 +28,7 @@ class Shortcuts:
             if start := self._saves.get(key):
                 self._saves.move_to_end(key)
                 break
-        return Job(job.id, job.seed, job.inputs, job.layout, job.exact, start, every)
+        return Job(job.id, job.seed, job.inputs, job.layout, job.exact, start, every, job.trial)
 
     def add(self, job: Job, saves: list[Save]) -> None:
         data, row = job.inputs.tobytes(), job.inputs.nbytes // len(job.inputs)
@@ -42,4 +42,4 @@ class Shortcuts:
 
 
 def _size(key: tuple[int, bytes], save: Save) -> int:
-    return len(key[1]) + len(save.state) + len(save.near) + len(save.gap) + _OVERHEAD
+    return len(key[1]) + save.size + len(save.near) + len(save.gap) + _OVERHEAD

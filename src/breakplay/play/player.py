@@ -5,19 +5,22 @@ from __future__ import annotations
 import pickle
 import random
 from array import array
-from collections.abc import Callable, Mapping, MutableSequence
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.errors import BreakplayError, GameError, describe_exception
+from breakplay.errors import BreakplayError, EngineFault, GameError, describe_exception
 from breakplay.game import Controls, Game, Inputs, State
 from breakplay.game.controls import plain
+from breakplay.play.faults import GameFault, from_exception
 from breakplay.play.hands import Hands
+from breakplay.play.omens import Omen
+from breakplay.play.pulse import BEATS, ORIGIN, SEED, Pulse, new_pulse, step_of
 from breakplay.play.sampler import Layout, Sampler
-from breakplay.search.protocol import Ending, Result
+from breakplay.search.protocol import Ending, Fault, Result
 from breakplay.spec import Spec
 from breakplay.spec.monitor import Monitor, Reading
 
@@ -30,6 +33,9 @@ class Save(NamedTuple):
 
     step: int
     state: bytes
+    """Empty if it is lost, as after a resume. The steps before it are then played again."""
+    size: int
+    """Of `state`, lost or not."""
     near: bytes
     gap: bytes
     """`Result.near` and `Result.gap` so far."""
@@ -48,6 +54,9 @@ class Job(NamedTuple):
     start: Save | None = None
     """A save from an earlier run with this seed and the same inputs so far."""
     save_every: int = 0
+    trial: bool = False
+    """Whether a strategy asked for it."""
+    omens: tuple[Omen, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _job, (self.id, self.seed, _packed(self.inputs), *self[3:])
@@ -57,16 +66,23 @@ class Played(NamedTuple):
     result: Result
     saves: list[Save]
 
+    @classmethod
+    def failed(cls, job: Job, fault: Fault) -> Played:
+        """The step that failed counts as played."""
+        skipped = job.start.step if job.start else 0
+        unknown = np.full(min(max(fault.step, skipped), len(job.inputs)), np.nan)
+        return cls(Result(job.id, fault.kind, unknown, unknown, None, skipped, fault=fault), [])
+
     def __reduce__(self) -> tuple[Any, ...]:
         id_, ending, near, gap, values, *rest = self.result
         arrays = _packed(near), _packed(gap), None if values is None else _packed(values)
-        return _played, (id_, ending, *arrays, rest, [save[:2] for save in self.saves])
+        return _played, (id_, ending, *arrays, rest, [save[:3] for save in self.saves])
 
 
 class Player:
-    """A game with a spec's rules. `pulse[0]` counts up with each reset and step."""
+    """A game with a spec's rules. `pulse` shows how far it has come."""
 
-    def __init__(self, game: Game, spec: Spec, pulse: MutableSequence[int] | None = None) -> None:
+    def __init__(self, game: Game, spec: Spec, pulse: Pulse | None = None) -> None:
         self.game: Any = game
         self.spec = spec
         self.controls = Controls(game.action_space, getattr(game, "action_names", None))
@@ -75,7 +91,7 @@ class Player:
         known = isinstance(speed, int | float) and 0 < speed < np.inf
         self.steps_per_second = float(speed or 0) if known else None
         self.hands = Hands.of(spec, self.steps_per_second)
-        self._pulse = [0] if pulse is None else pulse
+        self._pulse = new_pulse() if pulse is None else pulse
         self._kinds = [self.monitor.shown.index(text) for text in spec.target.kinds]
         self._legal = getattr(game, "legal_actions", None)
         self._started = False
@@ -85,20 +101,36 @@ class Player:
             raise GameError("legal_actions() needs a Discrete action space.")
 
     def play(self, job: Job, watcher: Watcher | None = None) -> Played:
-        """Raises `GameError` if the game does, and `SpecError` if an expression does."""
+        """Raises `GameFault` if the game does, `SpecError` if an expression does, and
+        `GameError` if the game breaks its contract. A pool makes a result of a `GameFault`."""
         try:
+            if job.start and not job.start.state:
+                job = job._replace(start=self._saved_again(job, job.start))
             return self._play(job, watcher)
         except (Exception, SystemExit) as error:
             if problem := self.monitor.explain(error):
                 raise problem from None
+            if fault := from_exception(error, self.spec.folder):
+                told = error.step if isinstance(error, EngineFault) else None
+                step = step_of(self._pulse) if told is None else told
+                raise GameFault(fault._replace(step=step, seed=job.seed)) from error
             cause = error if isinstance(error, BreakplayError) else describe_exception(error)
             raise GameError(f"The game failed in a run with seed {job.seed}: {cause}") from error
 
     def as_played(self, job: Job) -> Inputs:
         return job.inputs if job.exact else self.hands.shake(job.inputs, job.seed)
 
+    def _saved_again(self, job: Job, lost: Save) -> Save | None:
+        prefix = Job(0, job.seed, self.as_played(job)[: lost.step], None, True, None, lost.step)
+        return next(iter(self._play(prefix, None).saves), None)
+
+    def _begin(self, seed: int, step: int) -> None:
+        pulse = self._pulse
+        pulse[BEATS] += 1
+        pulse[ORIGIN], pulse[SEED] = pulse[BEATS] - step, seed
+
     def _reset(self, seed: int) -> State:
-        self._pulse[0] += 1
+        self._begin(seed, 0)
         # Many games draw from the global generators and never seed them.
         random.seed(seed)
         np.random.seed(seed)
@@ -123,24 +155,32 @@ class Player:
             saved, memory, score = pickle.loads(job.start.state)
             near.frombytes(job.start.near)
             gap.frombytes(job.start.gap)
+            self._begin(job.seed, job.start.step)
             game.restore(saved)
+            state = {}
         step = skipped = len(gap)
         sampler = None
         if job.layout:
             sampler = Sampler(job.layout, len(job.inputs) - skipped, self.monitor.width)
         every = job.save_every
-        states = []
+        states: list[tuple[int, bytes, int]] = []
         ending: Ending = "limit"
         group: tuple[Any, ...] = ()
         final: dict[str, str | int] = {}
-        for action in self.controls.actions(self.as_played(job)[skipped:]):
+        inputs, omens, fault = self.as_played(job), job.omens, None
+        for action in self._actions(inputs[skipped:]):
+            if omens and (fault := _foreseen(omens, (step + 1, inputs[step], state))):
+                ending, fault = fault.kind, fault._replace(step=step + 1, seed=job.seed)
+                # A save does not hold the state's values, so a run from this one would not stop.
+                states = [kept for kept in states if kept[0] < step]
+                break
+            pulse[BEATS] += 1
             if legal and (enabled := legal()) is not None:
                 self.masked = True
                 if not len(enabled):
                     ending = "done"
                     break
                 action = enabled[(action - int(self.controls.low[0])) % len(enabled)]
-            pulse[0] += 1
             outcome = game.step(action)
             try:
                 state, reward, done = outcome
@@ -168,17 +208,27 @@ class Player:
                 ending = "abandoned" if abandon is True else "done"
                 break
             if every and step % every == 0:
-                states.append((step, pickle.dumps((game.save(), memory, score))))
+                saved = pickle.dumps((game.save(), memory, score))
+                states.append((step, saved, len(saved)))
 
         values = sampler.rows() if sampler else None
         result = Result(
-            job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group, final
-        )
-        return Played(result, _saves(states, near.tobytes(), gap.tobytes()))
+            job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group, final,
+            fault, fault is not None,
+        )  # fmt: skip
+        return Played(result, saves_of(states, near.tobytes(), gap.tobytes()))
+
+    def _actions(self, inputs: Inputs) -> Iterable[Any]:
+        """All that is left of a run, known before its next step. It may end sooner."""
+        return self.controls.actions(inputs)
 
 
-def _saves(states: list[tuple[int, bytes]], near: bytes, gap: bytes) -> list[Save]:
-    return [Save(at, state, near[: 8 * at], gap[: 8 * at]) for at, state in states]
+def _foreseen(omens: Iterable[Omen], moment: Any) -> Fault | None:
+    return next((omen.fault for omen in omens if omen.holds(moment)), None)
+
+
+def saves_of(states: list[tuple[int, bytes, int]], near: bytes, gap: bytes) -> list[Save]:
+    return [Save(at, state, size, near[: 8 * at], gap[: 8 * at]) for at, state, size in states]
 
 
 # Jobs and results cross a pipe for each run, where numpy's own pickling of their small arrays
@@ -206,11 +256,11 @@ def _played(
     gap: _Packed,
     values: _Packed | None,
     rest: list[Any],
-    states: list[tuple[int, bytes]],
+    states: list[tuple[int, bytes, int]],
 ) -> Played:
     table = None if values is None else _unpacked(values)
     result = Result(id_, ending, _unpacked(near), _unpacked(gap), table, *rest)
-    return Played(result, _saves(states, near[2], gap[2]))
+    return Played(result, saves_of(states, near[2], gap[2]))
 
 
 def _final(state: State) -> dict[str, str | int]:

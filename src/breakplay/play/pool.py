@@ -6,23 +6,28 @@ import contextlib
 import multiprocessing
 import os
 import signal
-import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
-from pathlib import Path
 from typing import Any, Self
 
+import psutil  # type: ignore[import-untyped,unused-ignore]
+
 from breakplay.errors import BreakplayError, GameError
-from breakplay.play.worker import Call, serve
+from breakplay.play.faults import GameFault, last_words
+from breakplay.play.keeper import OUT_OF_MEMORY, Death, end_processes, keep, send_pipe
+from breakplay.play.worker import Call, failed
+from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
 
-MAX_WORKERS = 60  # Windows can wait on 63 handles.
-_START_SECONDS = 60.0
+MAX_WORKERS = 60
 _POLL_SECONDS = 0.1
+_MOST_FALSE_STARTS = 4
+_OUTSIDE_CAUSES = ("SIGKILL", "SIGTERM", "SIGHUP", OUT_OF_MEMORY)
+"""Someone else may have killed the game, or earlier runs may have leaked. A fresh game tells."""
 
 
 class Pool(ABC):
@@ -38,7 +43,11 @@ class Pool(ABC):
 
     @abstractmethod
     def take(self) -> Any:
-        """The oldest answer that has not been taken. Raises what the call raised."""
+        """The oldest answer that has not been taken. Raises what the call raised.
+
+        If the game crashes or hangs in `Player.play`, the answer is a `Played` with a fault. In
+        any other call, this raises `GameFault`. Either way, the pool goes on with a new game.
+        """
 
     @abstractmethod
     def drop_waiting(self) -> None:
@@ -47,6 +56,9 @@ class Pool(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the games, without waiting for answers."""
+
+    def expect_hangs(self, keys: frozenset[Any]) -> None:  # noqa: B027
+        """A slow step need not be waited for to the end, if it is at one of these `Fault.key`s."""
 
     def map(self, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
         """The answers to several calls, on a pool that has none outstanding."""
@@ -82,44 +94,44 @@ def _ctrl_c_held() -> Iterator[None]:
 
 
 class _Worker:
-    def __init__(self, spec: Spec, log: Path) -> None:
+    """A keeper, and the game that it holds now."""
+
+    def __init__(self, spec: Spec, known_hangs: frozenset[Any]) -> None:
         context = multiprocessing.get_context("spawn")
-        self.pipe, far_end = context.Pipe()
-        self.pulse = context.RawArray("Q", 1)
-        self.log = log
-        self.process = context.Process(target=serve, args=(far_end, spec, self.pulse, str(log)))
+        self.control, far_end = context.Pipe()
+        self.keeper = context.Process(target=keep, args=(far_end, spec))
         with _ctrl_c_held():
-            self.process.start()
+            self.keeper.start()
         far_end.close()
-        self.ready = False
-        self.batches: deque[list[int]] = deque()
-        self.last_pulse, self.heard = 0, time.monotonic()
+        self.up = False
+        self.false_starts = 0
+        """Games in a row that ended with nothing played."""
+        self.game: psutil.Process | None = None
+        self.order(known_hangs)
+        self.new_game()
 
-    def failure(self, what: str) -> GameError:
-        lines = []
-        with contextlib.suppress(OSError), self.log.open("rb") as log:
-            log.seek(max(0, self.log.stat().st_size - 1000))
-            lines = log.read().decode(errors="replace").splitlines()[-5:]
-        output = "".join(f"\n  {line}" for line in lines)
-        return GameError(what + (f" Its last output:{output}" if lines else ""))
+    def new_game(self) -> None:
+        self.pipe, far_end = multiprocessing.Pipe()
+        self.open, self.ready, self.answered = True, False, 0
+        self.batches: deque[list[tuple[int, Call]]] = deque()
+        self.refusal: BreakplayError | None = None
+        self.order(None)
+        with far_end, contextlib.suppress(OSError):
+            send_pipe(self.control, far_end)
 
-    def death(self) -> GameError:
-        self.process.join(2)
-        code = self.process.exitcode or 0
-        if not self.log.exists():
-            return GameError(
-                "A worker process ended before it reached the game. In a script, call breakplay "
-                'under if __name__ == "__main__":'
-            )
-        how = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited ({code})"
-        return self.failure(f"The game's process {how}.")
+    def order(self, message: Any) -> None:
+        with contextlib.suppress(OSError):  # Its end shows when the pipe is next read.
+            self.control.send(message)
 
-    def kill(self) -> None:
-        if hasattr(os, "killpg") and self.process.pid:
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
-        self.process.join()
+    def end(self, seconds: float) -> None:
+        """After closing its pipes. The keeper clears up, unless it was killed."""
+        with contextlib.suppress(EOFError, OSError):
+            self.keeper.join(seconds)
+        if self.keeper.exitcode != 0 and self.game and self.game.is_running():
+            with contextlib.suppress(psutil.Error):
+                end_processes(self.game.pid, [self.game, *self.game.children(recursive=True)])
+        self.keeper.kill()
+        self.keeper.join()
 
 
 class ProcessPool(Pool):
@@ -129,23 +141,23 @@ class ProcessPool(Pool):
     """
 
     def __init__(self, spec: Spec, workers: int, tick: Callable[[], None] = lambda: None) -> None:
-        self._timeout = spec.game.timeout
-        self._tick = tick
-        self._logs = tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True)
-        self._workers = [_Worker(spec, Path(self._logs.name, f"{n}.log")) for n in range(workers)]
+        self._spec, self._tick, self._known_hangs = spec, tick, frozenset[Any]()
+        self._workers = [_Worker(spec, self._known_hangs) for _ in range(workers)]
         self._waiting: deque[tuple[int, Call]] = deque()
         self._answers: dict[int, Any] = {}
-        self._submitted = self._taken = 0
+        self._suspects: set[int] = set()
+        self._submitted = self._taken = self._given = 0
+        self._largest_batch, self._has_started = 32, False
 
     def close(self) -> None:
         for worker in self._workers:
+            worker.up = worker.up or worker.control.poll()
             worker.pipe.close()
-        deadline = time.monotonic() + 1
+            worker.control.close()
+        deadline = time.monotonic() + 10
         for worker in self._workers:
-            if worker.ready and not worker.batches:  # Let it close its game.
-                worker.process.join(max(0.0, deadline - time.monotonic()))
-            worker.kill()
-        self._logs.cleanup()
+            worker.end(max(0.0, deadline - time.monotonic()) if worker.up else 0)
+        self._workers = []
 
     def __len__(self) -> int:
         return self._submitted - self._taken
@@ -155,8 +167,15 @@ class ProcessPool(Pool):
         self._submitted += 1
 
     def drop_waiting(self) -> None:
-        self._submitted -= len(self._waiting)
-        self._waiting.clear()
+        while self._submitted > self._given:
+            self._waiting.pop()
+            self._submitted -= 1
+
+    def expect_hangs(self, keys: frozenset[Any]) -> None:
+        if keys != self._known_hangs:
+            self._known_hangs = keys
+            for worker in self._workers:
+                worker.order(keys)
 
     def take(self) -> Any:
         self._dispatch()
@@ -164,6 +183,7 @@ class ProcessPool(Pool):
             self._receive()
             self._dispatch()
         answer = self._answers.pop(self._taken)
+        self._suspects.discard(self._taken)
         self._taken += 1
         if isinstance(answer, BreakplayError):
             raise answer
@@ -175,44 +195,107 @@ class ProcessPool(Pool):
         for depth, kept in enumerate((0, 2 * (len(self._workers) - 1))):
             for worker in self._workers:
                 if len(self._waiting) > kept and worker.ready and len(worker.batches) == depth:
-                    size = min(len(self._waiting), 1 + len(self) // (4 * len(self._workers)), 32)
-                    batch = [self._waiting.popleft() for _ in range(size)]
-                    if not depth:
-                        worker.heard = time.monotonic()
-                    worker.batches.append([number for number, _ in batch])
-                    try:
-                        worker.pipe.send([call for _, call in batch])
-                    except OSError:
-                        raise worker.death() from None
+                    share = 1 + len(self) // (4 * len(self._workers))
+                    size = min(len(self._waiting), share, self._largest_batch)
+                    self._send(worker, [self._waiting.popleft() for _ in range(size)])
+
+    def _send(self, worker: _Worker, batch: list[tuple[int, Call]]) -> None:
+        self._given = max(self._given, batch[-1][0] + 1)
+        worker.batches.append(batch)
+        try:
+            worker.pipe.send([call for _, call in batch])
+        except OSError:
+            worker.ready = False
 
     def _receive(self) -> None:
-        ready = wait([worker.pipe for worker in self._workers], _POLL_SECONDS)
+        pipes = [worker.pipe for worker in self._workers if worker.open]
+        ready = _readable([*pipes, *(worker.control for worker in self._workers)])
         self._tick()
-        now = time.monotonic()
-        for worker in self._workers:
+        for index, worker in enumerate(self._workers):
             if worker.pipe in ready:
                 self._read(worker)
-                worker.heard = now
-            elif worker.pulse[0] != worker.last_pulse:
-                worker.last_pulse, worker.heard = worker.pulse[0], now
-            elif not ready and not worker.process.is_alive():  # Its child may hold the pipe open.
-                raise worker.death()
-            elif worker.batches or not worker.ready:
-                limit = self._timeout if worker.ready else max(self._timeout, _START_SECONDS)
-                if now - worker.heard > limit + _POLL_SECONDS and not worker.pipe.poll():
-                    raise worker.failure(
-                        f"The game hung: {'a step or reset' if worker.ready else 'starting it'} "
-                        f"took over {limit:g} s. If it is only slow, raise [game] timeout."
-                    )
+            elif worker.control in ready:
+                try:
+                    death = worker.control.recv()
+                except (EOFError, OSError):
+                    self._workers[index] = self._successor(worker)
+                    continue
+                worker.up = True
+                if death:
+                    self._bury(worker, death)
 
     def _read(self, worker: _Worker) -> None:
         try:
             message = worker.pipe.recv()
         except (EOFError, OSError):
-            raise worker.death() from None
-        if worker.ready:
-            self._answers.update(zip(worker.batches.popleft(), message, strict=True))
-        elif message is None:
-            worker.ready = True
+            worker.open = worker.ready = False
+            return
+        if isinstance(message, int):
+            worker.ready = self._has_started = True
+            with contextlib.suppress(psutil.Error):
+                worker.game = psutil.Process(message)
+        elif isinstance(message, BreakplayError):
+            worker.refusal = message
         else:
-            raise message
+            batch = worker.batches.popleft()
+            if isinstance(message[-1], GameFault):
+                message[-1] = failed(batch[len(message) - 1][1], message[-1].fault)
+                worker.batches.appendleft(batch[len(message) :])
+                worker.ready = False
+            self._answers.update(zip((number for number, _ in batch), message, strict=False))
+            worker.answered += len(message)
+            worker.false_starts = -1
+
+    def _bury(self, worker: _Worker, death: Death) -> None:
+        """One call gets the blame. The game's other calls are played again."""
+        while worker.open and worker.pipe.poll():
+            self._read(worker)
+        worker.pipe.close()
+        calls, fault = [call for batch in worker.batches for call in batch], death.fault
+        culprit = None
+        if death.call is not None and death.call >= worker.answered:
+            # A batch is answered as a whole, so each death would waste the runs before it.
+            culprit, self._largest_batch = calls.pop(death.call - worker.answered), 1
+        self._put_back(calls)
+        worker.false_starts = 0 if culprit else worker.false_starts + 1
+        if not self._has_started or worker.false_starts >= _MOST_FALSE_STARTS:
+            raise worker.refusal or _false_start(fault)
+        worker.new_game()
+        if culprit and fault.cause in _OUTSIDE_CAUSES and culprit[0] not in self._suspects:
+            self._suspects.add(culprit[0])
+            self._send(worker, [culprit])
+        elif culprit:
+            self._answers[culprit[0]] = failed(culprit[1], fault)
+
+    def _successor(self, worker: _Worker) -> _Worker:
+        """For a worker whose keeper was killed."""
+        worker.pipe.close()
+        worker.end(2)
+        if not worker.up and (worker.keeper.exitcode or 0) >= 0:
+            raise GameError(
+                "A worker process ended before it reached the game. In a script, call breakplay "
+                'under if __name__ == "__main__":'
+            )
+        if worker.false_starts >= _MOST_FALSE_STARTS:
+            raise GameError("A worker process was killed again and again. Is the machine full?")
+        worker.control.close()
+        self._put_back([call for batch in worker.batches for call in batch])
+        successor = _Worker(self._spec, self._known_hangs)
+        successor.false_starts = worker.false_starts + 1
+        return successor
+
+    def _put_back(self, calls: list[tuple[int, Call]]) -> None:
+        self._waiting = deque(sorted([*calls, *self._waiting], key=lambda call: call[0]))
+
+
+def _readable(pipes: list[Any]) -> list[Any]:
+    if os.name != "nt" or len(pipes) <= MAX_WORKERS:
+        return wait(pipes, _POLL_SECONDS)
+    # Windows can wait on 63 handles.
+    return wait(pipes[:MAX_WORKERS], _POLL_SECONDS / 10) + wait(pipes[MAX_WORKERS:], 0)
+
+
+def _false_start(fault: Fault) -> GameError:
+    key = {"timeout": "timeout", OUT_OF_MEMORY: "memory"}.get(fault.cause)
+    hint = f" If it needs more, raise [game] {key}." if key else ""
+    return GameError(f"The game did not start: {fault}{hint}{last_words(fault.output)}")

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from breakplay.errors import GameError
-from breakplay.game import Controls, State
+from breakplay.game import Controls, Inputs, State
 from breakplay.game.protocol import offers
+from breakplay.play.faults import GameFault, last_words
 from breakplay.play.hands import Hands
 from breakplay.play.player import Job, Played, Player
+from breakplay.play.pool import Pool
 from breakplay.play.sampler import Layout, learn_layout
 from breakplay.search.held import held_inputs
+from breakplay.search.protocol import Fault
 
 _MOST_RUNS = 30
 _FIRST_RUN = 40
 _CHECK_STEPS = 40
+_FAILED_RESETS = {"crash": 12, "hang": 3}
+"""In a row, before it is taken that every reset fails."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +39,38 @@ class Profile:
     hands: Hands
     columns: list[str | None]
     """The names of `Result.values`, where they have one."""
+    faults: list[tuple[Inputs, Fault]]
+    """The runs in which the game crashed or hung."""
 
 
-def profile(player: Player, allowance: int) -> Profile:
+def look(pool: Pool, allowance: int) -> Profile:
+    """The profile of a game that may crash. Raises `GameError` if it fails in every reset."""
+    faults: dict[int, Fault] = {}
+    while True:
+        try:
+            found: Profile = pool.map(profile, [(allowance, dict(faults))])[0]
+        except GameFault as error:
+            fault, before = error.fault, faults.get(error.fault.seed)
+            # It failed again, short of where it did before: leave that run out.
+            faults[fault.seed] = fault._replace(step=0) if before else fault
+            resets = sum(known.step == 0 for known in faults.values())
+            if (before and not before.step) or resets == len(faults) >= _FAILED_RESETS[fault.kind]:
+                hint = " If it is only slow, raise [game] timeout." * (fault.kind == "hang")
+                raise GameError(
+                    f"The game fails in every reset: {fault}{hint}{last_words(fault.output)}"
+                ) from None
+            if fault.kind == "hang" and fault.line:
+                pool.expect_hangs(frozenset(f.key for f in faults.values() if f.kind == "hang"))
+        else:
+            pool.expect_hangs(frozenset())
+            return found
+
+
+def profile(player: Player, allowance: int, faults: Mapping[int, Fault] = {}) -> Profile:
     """Play at random until the game has shown every value that the spec reads.
 
-    Raises `SpecError` for those that it does not show.
+    Raises `SpecError` for those that it does not show. `faults` holds, by seed, what went wrong
+    in earlier attempts: those runs stop short of it.
     """
     spec, rng = player.spec, np.random.default_rng(0)
     reported: set[str] = set()
@@ -49,7 +81,7 @@ def profile(player: Player, allowance: int) -> Profile:
             layouts.append(dict(state))
             reported.update(map(str, state))
 
-    spent = 0
+    spent, wasted, faulted = 0, 0, list[tuple[Inputs, Fault]]()
     for seed in range(_MOST_RUNS):
         length = min(
             spec.target.steps if seed else _FIRST_RUN, spec.target.steps, allowance - spent
@@ -57,6 +89,12 @@ def profile(player: Player, allowance: int) -> Profile:
         if length < 1:
             break
         job = Job(0, seed, held_inputs(player.controls, rng, length))
+        if fault := faults.get(seed):
+            faulted.append((player.as_played(job), fault))
+            wasted += spent + fault.step  # The attempt that ended there.
+            if not fault.step:
+                continue
+            job = Job(0, seed, faulted[-1][0][: fault.step - 1], exact=True)
         spent += player.play(job, watch).result.steps
         if not spec.unreported(reported):
             break
@@ -69,9 +107,10 @@ def profile(player: Player, allowance: int) -> Profile:
         player.masked,
         offers(player.game, "save", "restore"),
         player.steps_per_second,
-        spent,
+        spent + wasted,
         player.hands,
         [*player.monitor.names, *layout.names],
+        faulted,
     )
 
 
@@ -80,12 +119,28 @@ def restore_check_cost(steps: int) -> int:
     return 6 * min(steps, _CHECK_STEPS)
 
 
-def check_restore(player: Player, layout: Layout) -> tuple[str | None, int]:
+def restore_problem(pool: Pool, layout: Layout) -> tuple[str | None, int]:
+    """`check_restore`, for a game that may crash. The runs may be to blame, and not the saves."""
+    spent, longest = 0, _CHECK_STEPS
+    while True:
+        try:
+            problem, steps = pool.map(check_restore, [(layout, longest)])[0]
+        except GameFault as error:
+            spent, longest = spent + error.fault.step, min(longest * 2 // 3, error.fault.step - 1)
+            if longest < 2:
+                return f"it failed while they were checked, with {error.fault}".rstrip("."), spent
+        else:
+            return problem, spent + steps
+
+
+def check_restore(
+    player: Player, layout: Layout, longest: int = _CHECK_STEPS
+) -> tuple[str | None, int]:
     """Why play after a restore differs from plain replay, if it does; and the steps played."""
     rng, length = np.random.default_rng(1), min(player.spec.target.steps, _CHECK_STEPS)
     spent, compared = 0, 0
     jobs = [
-        Job(0, seed, held_inputs(player.controls, rng, length), layout, save_every=1)
+        Job(0, seed, held_inputs(player.controls, rng, length)[:longest], layout, save_every=1)
         for seed in range(3)
     ]
     try:
@@ -99,6 +154,8 @@ def check_restore(player: Player, layout: Layout) -> tuple[str | None, int]:
                 compared += 1
                 if problem := differs(whole, rest):
                     return problem, spent
+    except GameFault:
+        raise  # The game must be replaced.
     except GameError as error:
         return str(error), spent
     return (None if compared else "no run was long enough to try it"), spent

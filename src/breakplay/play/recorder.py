@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +15,11 @@ from breakplay.errors import describe_exception
 from breakplay.game import State
 from breakplay.game.controls import plain
 from breakplay.game.protocol import offers
+from breakplay.play.faults import GameFault
 from breakplay.play.player import Job, Player
+from breakplay.play.pool import Pool
 from breakplay.play.recording import Recording
+from breakplay.search.protocol import Fault
 from breakplay.spec import runtime
 from breakplay.spec.monitor import Reading
 
@@ -22,15 +28,64 @@ MAX_SIDE = 640
 _FEW_SERIES = 4
 
 
-def record(player: Player, job: Job, pictures: bool) -> Recording:
-    """The series are the [watch] values, what the spec reads, the score and the distance."""
+def record_all(
+    pool: Pool, jobs: Sequence[Job], pictures: bool = True, fault: Fault | None = None
+) -> list[Recording]:
+    """The first run gets the pictures. One that crashes or hangs is shown up to that step.
+
+    `fault` is how the first run is known to end. A run that cannot be recorded is left out.
+    """
+    if fault:
+        first = _up_to(pool, jobs[0], fault, pictures)
+        return [*([] if isinstance(first, Fault) else [first]), *record_all(pool, jobs[1:], False)]
+    for job in jobs:
+        pool.submit(record, job, pictures and job is jobs[0])
+    answers = [_taken(pool) for _ in jobs]
+    for index, (job, answer) in enumerate(zip(jobs, answers, strict=True)):
+        if isinstance(answer, Fault):
+            answers[index] = _again(pool, job, answer, pictures and not index)
+    return [answer for answer in answers if isinstance(answer, Recording)]
+
+
+def _again(pool: Pool, job: Job, fault: Fault, pictures: bool) -> Recording | Fault:
+    if pictures:  # The drawing itself may be what fails.
+        pool.submit(record, job, False)
+        if isinstance(plain_run := _taken(pool), Recording):
+            return replace(plain_run, render_problem=str(fault))
+        fault = plain_run
+    return _up_to(pool, job, fault, pictures)
+
+
+def _up_to(pool: Pool, job: Job, fault: Fault, pictures: bool) -> Recording | Fault:
+    for drawn in dict.fromkeys((pictures, False)) if fault.step else ():
+        pool.submit(record, job, drawn, fault)
+        if isinstance(recording := _taken(pool), Recording):
+            return recording
+    return fault
+
+
+def _taken(pool: Pool) -> Recording | Fault:
+    try:
+        recording: Recording = pool.take()
+    except GameFault as error:
+        return error.fault
+    return recording
+
+
+def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None) -> Recording:
+    """The series are the [watch] values, what the spec reads, the score and the distance.
+
+    The step of `fault` is listed among the actions, and not played.
+    """
     spec, game = player.spec, player.game
+    whole = player.as_played(job)
+    job = job._replace(inputs=whole[: fault.step - 1] if fault else whole, exact=True)
     actions: list[Any] = []
     rows: list[dict[str, float]] = []
     frames: list[tuple[int, bytes]] = []
     problems: list[str] = []
     read = list(spec.game_names())
-    stride = math.ceil(len(job.inputs) / MAX_FRAMES)
+    stride = math.ceil(len(whole) / MAX_FRAMES)
     pictures = pictures and offers(game, "render")
 
     def draw() -> None:
@@ -61,8 +116,14 @@ def record(player: Player, job: Job, pictures: bool) -> Recording:
     result = player.play(job, watch).result
     if len(actions) % stride:
         draw()
+    if fault and result.ending == "limit":
+        (fatal,) = player.controls.actions(whole[result.steps : result.steps + 1])
+        with contextlib.suppress(Exception):
+            legal = game.legal_actions()
+            fatal = legal[(fatal - int(player.controls.low[0])) % len(legal)]
+        actions.append(plain(fatal))
     if not player.controls.discrete:  # A game may change the array that it is given.
-        actions = plain(player.controls.actions(player.as_played(job)[: len(actions)]))
+        actions = plain(player.controls.actions(whole[: len(actions)]))
     series = {name: [float(row[name]) for row in rows] for name in rows[0]}
     return Recording(
         job.seed,
@@ -73,6 +134,7 @@ def record(player: Player, job: Job, pictures: bool) -> Recording:
         {name: values for name, values in series.items() if not np.isnan(values).all()},
         [] if problems else frames,
         problems[0] if problems else None,
+        fault,
     )
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from breakplay.search.protocol import Fault
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -23,3 +25,5 @@ class Recording:
     """(step, PNG) pairs in order. A long run skips steps. Empty if there are no pictures."""
     render_problem: str | None = None
     """Why there are no pictures, if the game offered them and then failed."""
+    fault: Fault | None = None
+    """How the game crashed or hung in the step after the last, which `actions` still has."""

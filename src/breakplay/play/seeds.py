@@ -6,7 +6,7 @@ import hashlib
 from itertools import count
 from typing import Literal
 
-Purpose = Literal["world", "search", "confirm", "report", "replay", "shrink"]
+Purpose = Literal["world", "search", "confirm", "report", "replay", "shrink", "fault"]
 
 # All seeds fit 31 bits, which every engine takes. Each purpose has a range of its own.
 _BITS = 28
@@ -18,7 +18,14 @@ _RANGES: dict[Purpose, int] = {
     "report": 4,
     "replay": 5,
     "shrink": 6,
+    "fault": 7,
 }
+
+
+def child_seed(seed: int, number: int) -> int:
+    """A hunt's seed for each of its epochs. The first has the hunt's own."""
+    digest = hashlib.sha256(f"{seed} epoch {number}".encode()).digest()
+    return int.from_bytes(digest[:7]) if number else seed
 
 
 class Seeds:

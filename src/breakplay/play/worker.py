@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
+import faulthandler
 import os
 import signal
 import sys
@@ -10,40 +12,46 @@ import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+import numpy as np
+
+from breakplay.adapters import open_game
 from breakplay.errors import BreakplayError, GameError, describe_exception
+from breakplay.play.faults import MAX_TEXT, GameFault, tail
+from breakplay.play.player import Played, Player
+from breakplay.play.pulse import BEATS, BUSY, CALLS, IDLE, ORIGIN, OUTPUT, STATE
+from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]
 """A function that takes a `Player`, and its other arguments."""
 
-_MAX_LOG_BYTES = 1 << 20
+ASK_FOR_STACK = getattr(signal, "SIGUSR2", None)
+_CLOSE_SECONDS = 2.0
 
 
-def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: str) -> None:
+def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Path) -> None:
     """Answer each list of calls with a list of their values or errors.
 
-    The first message says whether the game started: None, or the error.
+    The first message says whether the game started: its process id, or the error. A `GameFault`
+    ends its list and the process, because nobody knows what state the game is left in.
     """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(signal, "pthread_sigmask"):
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
     output = _capture_output(log)
+    dump = os.open(stacks, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    faulthandler.enable(dump, all_threads=False)
+    if ASK_FOR_STACK:
+        faulthandler.register(ASK_FOR_STACK, dump, all_threads=False)
     inbox: SimpleQueue[list[Call] | None] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, inbox), daemon=True).start()
 
-    import numpy as np
-
-    from breakplay.adapters import open_game
-    from breakplay.play.player import Player
-
     np.seterr(over="ignore")  # A value too large for a float32 becomes infinite.
+    pulse: Any = memoryview(shared_pulse).cast("B").cast("q")
     try:
-        pulse: Any = memoryview(shared_pulse).cast("B").cast("Q")
         player = Player(open_game(spec), spec, pulse)
     except BreakplayError as error:
         pipe.send(error)
@@ -51,16 +59,33 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: str) -> None:
     except Exception as error:
         pipe.send(GameError(f"The game did not start: {describe_exception(error)}"))
         return
-    pipe.send(None)
-    while (calls := inbox.get()) is not None:
-        pipe.send([_answer(function, player, arguments) for function, arguments in calls])
-        if os.fstat(output).st_size > _MAX_LOG_BYTES:
-            os.ftruncate(output, 0)
+    pulse[STATE] = IDLE
+    pipe.send(os.getpid())
+    sound = True
+    while sound and (calls := inbox.get()) is not None:
+        answers = []
+        for call in calls:
+            pulse[OUTPUT] = os.lseek(output, 0, os.SEEK_END)
+            pulse[ORIGIN] = pulse[BEATS] = pulse[BEATS] + 1
+            pulse[CALLS] += 1
+            pulse[STATE] = BUSY
+            if isinstance(value := answer(player, call), GameFault):
+                said = value.fault.output or read_output(log, pulse[OUTPUT])
+                value, sound = GameFault(value.fault._replace(output=said)), False
+            answers.append(value)
+            if not sound:
+                break
+        pulse[STATE] = IDLE if sound else BUSY
+        with contextlib.suppress(OSError):
+            pipe.send(answers)
+    threading.Thread(target=_end_soon, daemon=True).start()
     with contextlib.suppress(Exception):
         player.game.close()
 
 
-def _answer(function: Callable[..., Any], player: Any, arguments: tuple[Any, ...]) -> Any:
+def answer(player: Player, call: Call) -> Any:
+    """The call's value, or its error."""
+    function, arguments = call
     try:
         return function(player, *arguments)
     except BreakplayError as error:
@@ -69,12 +94,33 @@ def _answer(function: Callable[..., Any], player: Any, arguments: tuple[Any, ...
         return GameError(f"The game broke its contract: {describe_exception(error)}")
 
 
-def _capture_output(log: str) -> int:
+def failed(call: Call, fault: Fault) -> Played | GameFault:
+    """The answer to a call in which the game crashed or hung. For a run, that is a result."""
+    function, arguments = call
+    return Played.failed(arguments[0], fault) if function is Player.play else GameFault(fault)
+
+
+def read_output(log: Path, start: int) -> str:
+    """The last of what the game has printed since `start`."""
+    try:
+        with log.open("rb") as file:
+            file.seek(max(start, file.seek(0, os.SEEK_END) - MAX_TEXT))
+            return tail(file.read(MAX_TEXT).decode(errors="replace"))
+    except OSError:
+        return ""
+
+
+def _capture_output(log: Path) -> int:
     """Send what the game prints, from Python or from C, to a file."""
     output = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     os.dup2(output, 1)
     os.dup2(output, 2)
     sys.stdout = sys.stderr = os.fdopen(output, "w", 1, "utf-8", "replace", closefd=False)
+    if sys.platform == "linux":
+        # C holds back what it prints to a file, and a segfault would take that with it.
+        with contextlib.suppress(OSError, ValueError, AttributeError):
+            libc = ctypes.CDLL(None)
+            libc.setlinebuf(ctypes.c_void_p.in_dll(libc, "stdout"))
     return output
 
 
@@ -83,9 +129,13 @@ def _listen(pipe: Connection, inbox: SimpleQueue[list[Call] | None]) -> None:
     with contextlib.suppress(EOFError, OSError):
         while True:
             inbox.put(pipe.recv())
-    # The hunt is gone, perhaps killed. The game may be stuck in a step, so do not rely on it.
     inbox.put(None)
-    time.sleep(2)
+    _end_soon()
+
+
+def _end_soon() -> None:
+    """The game may be stuck in a step or in closing, and the keeper may have been killed."""
+    time.sleep(_CLOSE_SECONDS)
     if hasattr(os, "killpg"):
         os.killpg(0, signal.SIGKILL)
     os._exit(1)

@@ -46,6 +46,7 @@ def write_replay(replay: Replay, path: Path) -> None:
         "replay.html",
         finding=replay.evidence.finding,
         today=replay.rate,
+        fault=replay.fault,
         scene=_scene(replay.evidence, replay.steps_per_second, _PER_FILM),
     )
     write_atomically(path, page)

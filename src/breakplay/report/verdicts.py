@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from breakplay.findings.evidence import Evidence
     from breakplay.findings.finding import Finding, Jittered
     from breakplay.hunt.recheck import Recheck
+    from breakplay.search.protocol import Fault
 
 _STILL_WORKS = 0.8  # Of its rate without jitter.
+_DID = {"target": "hit", "crash": "crashed", "hang": "hung"}
+_DOES = {"target": "hits", "crash": "crashes", "hang": "hangs"}
 
 
 def verdict_lines(recheck: Recheck) -> Iterator[str]:
@@ -30,7 +33,9 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
             else words.at_most(today.upper)
         )
         then, now = f"{finding.hits} of {finding.runs}", f"{today.hits} of {today.runs}"
-        yield f"  The recipe hit in {then} runs, and now in {now} ({bound})."
+        yield f"  The recipe {_DID[finding.kind]} in {then} runs, and now in {now} ({bound})."
+    if recheck.fault:
+        yield f"  {failure(recheck.fault)}"
     if recheck.difference:
         step, names = recheck.difference
         when = f" ({words.duration(step, speed)})" if speed and step else ""
@@ -39,11 +44,36 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         yield "  Its recorded run goes exactly as it did."
     if moved := recheck.moved_to:
         yield f"  New recipe: {words.recipe(moved.labels, speed)}"
-        yield f"  It hits in {moved.finding.rate}: {moved.finding.file}"
+        yield f"  It {_DOES[finding.kind]} in {moved.finding.rate}: {moved.finding.file}"
     elif recheck.searched:
         yield f"  No variant was confirmed in {recheck.searched:,} game steps near it."
     if recheck.doubt:
         yield f"  {recheck.doubt}"
+
+
+def failure(fault: Fault) -> str:
+    when = f"at step {fault.step:,}" if fault.step else "in the reset"
+    return f"It {_DOES[fault.kind]} {when}: {words.shorten(str(fault), 300)}"
+
+
+def frequency(finding: Finding) -> str:
+    """Of a crash or a hang."""
+    if not finding.runs:
+        return "Seen once. The hunt stopped before it was measured: --resume does that."
+    if finding.hits:
+        return f"Reproduced on fresh seeds in {finding.rate}."
+    return (
+        f"Seen on seed {finding.seed}, and in none of {finding.runs:,} runs on fresh seeds "
+        f"({words.at_most(finding.rate.upper)}). It is rare, or it depends on earlier runs."
+    )
+
+
+def fault_lines(finding: Finding) -> Iterator[str]:
+    if fault := finding.fault:
+        yield failure(fault)
+        yield frequency(finding)
+        if said := fault.output.strip().splitlines():
+            yield f"Its last output: {words.shorten(said[-1], 200)}"
 
 
 def shrinking(evidence: Evidence) -> str:

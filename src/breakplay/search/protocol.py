@@ -14,9 +14,49 @@ from breakplay.game import Controls, Inputs
 if TYPE_CHECKING:
     from breakplay.spec.model import SearchTable
 
-Ending = Literal["hit", "known", "abandoned", "done", "limit"]
+Ending = Literal["hit", "known", "abandoned", "done", "limit", "crash", "hang"]
 """Why a run ended: `unwanted` held; it held, but by an exploit that has its finding; `abandon`
-held; the game ended; or the sequence did."""
+held; the game ended; the sequence did; or the game crashed or hung."""
+
+
+class Fault(NamedTuple):
+    """How a game crashed or hung."""
+
+    kind: Literal["crash", "hang"]
+    cause: str
+    """An exception's type, a signal's name, "exit status 3", "out of memory" or "timeout"."""
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    code: str = ""
+    """The text of that line."""
+    message: str = ""
+    traceback: str = ""
+    output: str = ""
+    """The last of what the game printed in that run."""
+    step: int = 0
+    """From 1; or 0 for the reset."""
+    seed: int = 0
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, line {self.line}" if self.line else self.file
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        """Faults with the same key are one finding."""
+        return self.kind, self.cause, self.file, self.line
+
+    def is_like(self, other: Fault) -> bool:
+        """Whether it is the same fault, in a game whose lines may have moved."""
+        if self.key == other.key and self.function == other.function:
+            return True
+        here, there = (self.function, self.code), (other.function, other.code)
+        return self.key[:3] == other.key[:3] and bool(self.code) and here == there
+
+    def __str__(self) -> str:
+        said = f": {self.message}" if self.message else ""
+        return f"{self.cause}{said}{f' ({self.where})' if self.where else ''}."
 
 
 @dataclass(frozen=True)
@@ -69,6 +109,10 @@ class Result(NamedTuple):
     """The `kinds` values at a hit."""
     final: Mapping[str, str | int] = {}
     """The state's text and whole numbers at a hit, wherever there are `values`."""
+    fault: Fault | None = None
+    """If the game crashed or hung. Then there are no `values`, and `near` and `gap` are NaN."""
+    foreseen: bool = False
+    """Whether the run was stopped just before a known `fault`, with all of its numbers."""
 
     @property
     def hit(self) -> bool:

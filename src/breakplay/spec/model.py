@@ -58,6 +58,7 @@ class GameTable(Table):
     browser: Text | None = Field(None, examples=['"index.html"'])
     options: Options = Field({}, examples=["{ level = 2 }"])
     timeout: float = Field(10.0, gt=0, examples=["10"])
+    memory: int = Field(4096, ge=100, le=2**24, examples=["4096"])
     steps_per_second: float | None = Field(None, gt=0, le=1e6, examples=["60"])
     sometimes: list[str] = Field([], examples=['["clipped"]'])
 

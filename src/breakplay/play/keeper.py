@@ -1,0 +1,210 @@
+"""The process that starts a game's process, watches its time and memory, and clears up after it.
+
+It runs none of the game's code, so it outlives anything that the game does, and it still clears
+up when the hunt itself is killed. On Linux a new game is a fork of it, which takes milliseconds
+where a fresh interpreter takes most of a second.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import time
+from multiprocessing import reduction
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil  # type: ignore[import-untyped,unused-ignore]
+
+from breakplay.play import faults, worker
+from breakplay.play.pulse import BEATS, CALLS, IDLE, OUTPUT, SEED, SIZE, STARTING, STATE, step_of
+from breakplay.search.protocol import Fault
+from breakplay.spec import Spec
+
+OUT_OF_MEMORY = "out of memory"
+_START_SECONDS = 60.0
+_ENGINE_SECONDS = 5.0  # An adapter times its own engine, and knows more about why it hung.
+_LOOK_SECONDS, _CENSUS_SECONDS = 0.04, 1.0
+_LEAST_PATIENCE, _PATIENCE_SHARE = 0.1, 1 / 20
+_MAX_LOG_BYTES = 1 << 20
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+class Death(NamedTuple):
+    """A game's process has ended, and so has all that it started."""
+
+    fault: Fault
+    call: int | None
+    """Which of its calls it was in, counting from 0."""
+
+
+def keep(control: Connection, spec: Spec) -> None:
+    """Take orders: None, and then a pipe, for a new game; or the keys of the known hangs.
+
+    Sends None once it is up, and a `Death` for each game.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "setsid"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        os.setsid()
+        os.register_at_fork(after_in_child=control.close)
+    if sys.platform == "linux":
+        # Orphans then come to this process, even those that left the game's process group.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    import gymnasium  # noqa: F401  Every game needs it, and a fork has it for nothing.
+
+    game, known = None, frozenset[Any]()
+    with tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True) as folder:
+        try:
+            control.send(None)
+            while True:
+                waited: list[Any] = [control, game.process.sentinel] if game else [control]
+                if control in wait(waited, _LOOK_SECONDS if game else None):
+                    if (order := control.recv()) is None:
+                        game = _Game(_receive_pipe(control), spec, Path(folder))
+                    else:
+                        known = order
+                elif game and (death := game.look(known)):
+                    game = None
+                    control.send(death)
+        except (EOFError, OSError):  # The hunt is over, or was killed.
+            pass
+        finally:
+            if game:
+                game.process.join(1 if game.pulse[STATE] == IDLE else 0)  # Let it close its game.
+                game.kill()
+
+
+def send_pipe(control: Any, pipe: Any) -> None:
+    if sys.platform == "win32":
+        control.send(pipe)
+    else:  # Pickling it would need a server thread and a socket on disk.
+        reduction.send_handle(control, pipe.fileno(), 0)
+
+
+def _receive_pipe(control: Connection) -> Any:
+    if sys.platform == "win32":
+        return control.recv()
+    return Connection(reduction.recv_handle(control))
+
+
+def end_processes(leader: int, others: list[psutil.Process]) -> None:
+    """Kill a process group, and these processes."""
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+    for process in others:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+class _Game:
+    """One life of a game's process."""
+
+    def __init__(self, pipe: Connection, spec: Spec, folder: Path) -> None:
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._spec, self._log, self._stacks = spec, folder / "output", folder / "stacks"
+        self._log.write_bytes(b"")
+        self._stacks.write_bytes(b"")
+        self.pulse = context.RawArray("q", SIZE)
+        arguments = pipe, spec, self.pulse, self._log, self._stacks
+        self.process = context.Process(target=worker.serve, args=arguments)
+        self.process.start()
+        pipe.close()
+        self._family = _descendants()
+        self._counted = self._looked = time.monotonic()
+        self._beats, self._silence, self._slowest, self._sampled = 0, 0.0, 0.0, False
+
+    def look(self, known: frozenset[Any]) -> Death | None:
+        pulse, table, now = self.pulse[:], self._spec.game, time.monotonic()
+        if (code := self.process.exitcode) is not None:
+            return self._died(faults.from_exit(code, self._dump(), self._spec.folder), pulse)
+        if pulse[BEATS] != self._beats or pulse[STATE] == IDLE:
+            if self._beats:
+                self._slowest = max(self._slowest, self._silence)
+            self._beats, self._silence, self._sampled = pulse[BEATS], 0.0, False
+        else:  # If this process was held up as well, the machine stalled, and not the game.
+            self._silence += min(now - self._looked, 10 * _LOOK_SECONDS)
+        self._looked = now
+        self._trim_log()
+        if self._memory(now) > table.memory * 2**20:
+            message = f"it took over {table.memory:,} MB"
+            return self._died(self._sample("crash", OUT_OF_MEMORY, message), pulse)
+        starting = pulse[STATE] == STARTING
+        limit = table.timeout
+        if table.kind in ("command", "browser"):
+            limit, known = limit + _ENGINE_SECONDS, frozenset()
+        late = self._silence > (max(limit, _START_SECONDS) if starting else limit)
+        patience = max(_LEAST_PATIENCE, table.timeout * _PATIENCE_SHARE, 3 * self._slowest)
+        if late or (known and not starting and not self._sampled and self._silence > patience):
+            self._sampled = True
+            seconds = max(table.timeout, _START_SECONDS * starting)
+            fault = self._sample("hang", "timeout", f"it took over {seconds:g} s")
+            if late or (fault.key in known and self.pulse[BEATS] == pulse[BEATS]):
+                return self._died(fault, pulse)
+        return None
+
+    def kill(self) -> None:
+        # Elsewhere than on Linux, orphans are known only from the last census.
+        end_processes(self.process.pid, [*self._family, *_descendants()])
+        self.process.kill()
+        self.process.join()
+        deadline = time.monotonic() + 5
+        while (left := _descendants()) and time.monotonic() < deadline:
+            end_processes(self.process.pid, left)
+            psutil.wait_procs(left, 0.05)
+
+    def _died(self, fault: Fault, pulse: list[int]) -> Death:
+        self.kill()
+        self.process.close()
+        output = worker.read_output(self._log, self.pulse[OUTPUT])
+        fault = fault._replace(step=step_of(pulse), seed=pulse[SEED], output=output)
+        return Death(fault, None if pulse[STATE] in (STARTING, IDLE) else pulse[CALLS] - 1)
+
+    def _sample(self, kind: Any, cause: str, message: str) -> Fault:
+        dump = ""
+        if worker.ASK_FOR_STACK:
+            os.kill(self.process.pid, worker.ASK_FOR_STACK)
+            deadline = time.monotonic() + 2
+            # It is written line by line, and ends with the frames that every stack begins with.
+            while time.monotonic() < deadline and not _whole(dump := self._dump()):
+                time.sleep(0.002)
+            os.truncate(self._stacks, 0)
+        return faults.from_sample(kind, cause, message, dump, self._spec.folder)
+
+    def _dump(self) -> str:
+        return self._stacks.read_text("ascii", "replace")
+
+    def _memory(self, now: float) -> int:
+        if now - self._counted > _CENSUS_SECONDS:
+            self._family, self._counted = _descendants(), now
+            for process in self._family:
+                with contextlib.suppress(psutil.Error):
+                    if process.pid != self.process.pid and process.ppid() == os.getpid():
+                        process.wait(0)  # An orphan that has ended.
+        total = 0
+        for process in self._family:
+            with contextlib.suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
+
+    def _trim_log(self) -> None:
+        with contextlib.suppress(OSError):
+            if self._log.stat().st_size > _MAX_LOG_BYTES:
+                kept = worker.read_output(self._log, self.pulse[OUTPUT])
+                self._log.write_text(kept and kept + "\n", "utf-8")
+                self.pulse[OUTPUT] = 0
+
+
+def _descendants() -> list[psutil.Process]:
+    return list(psutil.Process().children(recursive=True))
+
+
+def _whole(dump: str) -> bool:
+    return " in serve\n" in dump or dump.endswith(("...\n", "frame>\n"))
