@@ -1,4 +1,5 @@
 import gc
+import shutil
 import types
 from dataclasses import replace
 
@@ -139,10 +140,7 @@ def _rewritten_after(match, time):
     )
 
 
-@pytest.mark.parametrize(
-    "make",
-    [arena_match, ladder, pytest.param(lambda: load_match(QUAKE / "dm4_duel"), marks=needs_quake)],
-)
+@EITHER
 def test_changing_events_after_a_time_changes_nothing_before_it(make):
     match = make()
     time = round(match.seconds / 4)
@@ -274,3 +272,15 @@ def test_the_four_real_matches_run():
         assert min(side.kills, side.deaths) > 10
         assert tested.kills_in_sight > len(tested.match.kills) / 2
         assert any(edge.teleport for edge in graph.edges)
+
+
+@needs_quake
+def test_dropping_the_later_rows_of_a_real_events_file_changes_nothing_before_them(tmp_path):
+    source = QUAKE / "dm4_duel"
+    shutil.copy(source / "tracks.csv", tmp_path)
+    header, *rows = (source / "events.csv").read_text().splitlines()
+    early = [row for row in rows if float(row.partition(",")[0]) <= 200]
+    (tmp_path / "events.csv").write_text("\n".join([header, *early]))
+    whole, cut = (run_of(stage_of(load_match(folder))) for folder in (source, tmp_path))
+    assert np.array_equal(whole.detail.poses[: 200 * 16], cut.detail.poses[: 200 * 16])
+    assert whole.digest != cut.digest

@@ -28,7 +28,7 @@ class Objective(NamedTuple):
 OBJECTIVES = {
     "score": Objective(1, -1, "kills less deaths"),
     "kills": Objective(1, 0, "kills"),
-    "survival": Objective(0, -1, "minus deaths"),
+    "survival": Objective(0, -1, "survival points (-1 a death)"),
     "action": Objective(1, 1, "kills and deaths"),
 }
 
