@@ -17,7 +17,7 @@ Numbers = NDArray[np.float64]
 
 ASPECTS = ("at the hit", "at its lowest", "at its highest", "on average")
 
-_ENDING_SHARE, _PATH_SHARE = 0.1, 0.25  # Of a value's range: a smaller gap is no difference.
+_ENDING_SHARE, _PATH_SHARE = 0.1, 0.2  # Of a value's range: a smaller gap is no difference.
 _ONE_IN = 16  # Among many values, a few always differ.
 _MISSING = -1e30
 
@@ -69,7 +69,8 @@ class Box:
     def holds(self, point: Numbers, slack: Numbers, scale: Numbers) -> bool:
         telling = (scale > 0) & (self.high - self.low < 0.5 * scale) & (slack < scale)
         beyond = (scale > 0) & (self.gaps(point, point) > slack)
-        return bool(beyond.sum() <= telling.sum() // _ONE_IN)
+        differing, told = (np.atleast_2d(flags).any(axis=0).sum() for flags in (beyond, telling))
+        return bool(differing <= told // _ONE_IN)
 
     def include(self, other: Box) -> None:
         self.low, self.high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)

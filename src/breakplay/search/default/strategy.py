@@ -24,6 +24,7 @@ from breakplay.spec.runtime import FAR
 
 _SHARED_WORLDS = 4  # Where exploring stays if the game can restore.
 _RACING_SHARE, _RACING_SHARE_AFTER_A_HIT = 0.15, 0.85
+_FEWEST_IN_FLIGHT, _RUNS_FOR_ONE_MORE, _RUNS_TO_AN_EDIT = 8, 80, 4
 _FIRST_YOUTH = 1500  # Runs.
 _PATIENCE = 150  # After this many edits in vain, racing has lost a good part of its share.
 
@@ -64,7 +65,7 @@ class DefaultSearch:
 
     def ask(self, count: int) -> list[Trial]:
         trials = []
-        for _ in range(count):
+        for _ in range(min(count, self._most_in_flight() - len(self._asked))):
             number, request = next(self._ids), self._race() or self._explore()
             if not request.entrant:
                 request = request._replace(inputs=self._problem.playable(request.inputs))
@@ -84,7 +85,7 @@ class DefaultSearch:
         if result.values is not None:
             archive = request.archive or self._archive
             archive.add(run, result.values, request.parent, request.origin)
-        if known:
+        if (known and not self._young) or (self._young and self._young_age > self._youth):
             self._start_over()
         races.note(run)
         self._charge(result.steps - result.skipped + 1, raced=request.entrant is not None)
@@ -101,14 +102,24 @@ class DefaultSearch:
         hits = len(results) - len(failed_in)
         self._races.judged(confirmed or not results, hits, len(results), failed_in)
 
+    def _most_in_flight(self) -> int:
+        """Each gain builds on the last, so while gains come often, late news wastes many steps."""
+        ages = [_RUNS_TO_AN_EDIT * line.stale for line in self._races.lines]
+        ages += [self._young_age] if self._young else []
+        return _FEWEST_IN_FLIGHT + min(ages, default=10**6) // _RUNS_FOR_ONE_MORE
+
     def _start_over(self) -> None:
         """An archive keeps leading to what it found first, so a young one explores beside it.
 
         That is replaced from time to time, and lives longer each time.
         """
-        if self._young is None or self._told - self._young_since > self._youth:
-            self._young, self._young_since = self._new_archive(), self._told
-            self._youth += self._youth // 10
+        self._young, self._young_since = self._new_archive(), self._told
+        self._youth += self._youth // 5
+        self._races.lines = [line for line in self._races.lines if line.stale < _PATIENCE / 3]
+
+    @property
+    def _young_age(self) -> int:
+        return self._told - self._young_since
 
     def _charge(self, steps: int, raced: bool) -> None:
         share = _RACING_SHARE_AFTER_A_HIT if self._has_hit else _RACING_SHARE
@@ -142,8 +153,8 @@ class DefaultSearch:
         if self._first:
             return Request(self._first.popleft(), world)
         archive, age = self._archive, self._told
-        if self._young and dice.random() < 0.6:
-            archive, age = self._young, self._told - self._young_since
+        if self._young and dice.random() < 0.7:
+            archive, age = self._young, self._young_age
         afresh = not self._parts.archive or dice.random() < 0.1 + 3 / (age + 1)
         if afresh or (visit := archive.choose()) is None:
             nothing = np.empty((0, self._problem.controls.width))
