@@ -81,7 +81,7 @@ class Seen:
 def watch(player: Player, run: Run, seen: Seen | None = None) -> Seen:
     """Play the run. If the game raises, a `seen` that was passed in holds the steps before."""
     seen = seen or Seen(run, Take(run.start.step + 1 if run.start else 0))
-    job = run.job(player)
+    job = run.job(player)._replace(drawn=run.drawn)
     watcher = _Watcher(player, seen)
     played = _altered(player, run).play(job, watcher)
     seen.ending, seen.saves = played.result.ending, played.saves

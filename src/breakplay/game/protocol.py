@@ -31,6 +31,11 @@ class Game(Protocol):
     - `legal_actions()`: the actions enabled now, in a fixed order (Discrete spaces only).
     - `save()` and `restore(saved)`: the whole state, random generator included, as a value that
       can be pickled. Play after `restore` must equal play after `save`.
+    - `expect(actions)`: the next calls of `step` will have these actions, in order, so an engine
+      may be sent many at once and `step` answered from its replies. The run may end before the
+      last of them: `reset` and `restore` drop what is left. No `save` or `render` comes before
+      the last. A crash or hang met while playing ahead is raised only by the `step` that it
+      belongs to. It is not called in every run, and never if the game has `legal_actions`.
     - `close()`: release what the game holds.
     """
 

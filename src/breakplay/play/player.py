@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import random
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -57,6 +57,8 @@ class Job(NamedTuple):
     trial: bool = False
     """Whether a strategy asked for it."""
     omens: tuple[Omen, ...] = ()
+    drawn: bool = False
+    """Whether a watcher takes pictures, so that the game must not play ahead of its steps."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _job, (self.id, self.seed, _packed(self.inputs), *self[3:])
@@ -168,7 +170,7 @@ class Player:
         group: tuple[Any, ...] = ()
         final: dict[str, str | int] = {}
         inputs, omens, fault = self.as_played(job), job.omens, None
-        for action in self._actions(inputs[skipped:]):
+        for action in self._actions(job, inputs[skipped:], skipped):
             if omens and (fault := _foreseen(omens, (step + 1, inputs[step], state))):
                 ending, fault = fault.kind, fault._replace(step=step + 1, seed=job.seed)
                 # A save does not hold the state's values, so a run from this one would not stop.
@@ -218,9 +220,26 @@ class Player:
         )  # fmt: skip
         return Played(result, saves_of(states, near.tobytes(), gap.tobytes()))
 
-    def _actions(self, inputs: Inputs) -> Iterable[Any]:
+    def _actions(self, job: Job, inputs: Inputs, skipped: int) -> Iterable[Any]:
         """All that is left of a run, known before its next step. It may end sooner."""
-        return self.controls.actions(inputs)
+        actions = self.controls.actions(inputs)
+        expect = getattr(self.game, "expect", None)
+        # An engine that played ahead would run into the very fault that an omen is to avoid.
+        if expect is None or self._legal or job.drawn or job.omens:
+            return actions
+        return _announced(actions, expect, skipped, job.save_every)
+
+
+def _announced(
+    actions: list[Any], expect: Callable[[list[Any]], None], skipped: int, save_every: int
+) -> Iterator[Any]:
+    """The actions, told to `expect` as far as the next save, where the game must stand still."""
+    first = 0
+    while first < len(actions):
+        count = save_every - (skipped + first) % save_every if save_every else len(actions)
+        expect(actions[first : first + count])
+        yield from actions[first : first + count]
+        first += count
 
 
 def _foreseen(omens: Iterable[Omen], moment: Any) -> Fault | None:

@@ -113,7 +113,7 @@ def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None)
         if len(actions) % stride == 0:
             draw()
 
-    result = player.play(job, watch).result
+    result = player.play(job._replace(drawn=pictures), watch).result
     if len(actions) % stride:
         draw()
     if fault and result.ending == "limit":
