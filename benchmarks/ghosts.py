@@ -7,6 +7,7 @@ FOLDER/dm4_2on2, and `--grid` an 11 by 11 tuning on that and FOLDER/dm4_duel. Al
 from __future__ import annotations
 
 import argparse
+import statistics
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -22,17 +23,18 @@ from breakplay.ghosts.bench import play
 from breakplay.ghosts.fights import Duel
 from breakplay.ghosts.stage import prepare
 
-_ROUNDS = 3
+_ROUNDS = 5
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    """The least of a few rounds."""
-    spent = []
+def cpu_seconds(*works: Callable[[], object]) -> list[float]:
+    """For each, the median of a few rounds. They take turns, so a busy spell slows all alike."""
+    spent: list[list[float]] = [[] for _ in works]
     for _ in range(_ROUNDS):
-        start = time.process_time()
-        work()
-        spent.append(time.process_time() - start)
-    return min(spent)
+        for work, times in zip(works, spent, strict=True):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+    return [statistics.median(times) for times in spent]
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:
@@ -62,13 +64,14 @@ def first_part(match: Match, seconds: float) -> Match:
 def measure(label: str, folder: Path) -> None:
     match = load_match(folder)
     [stage] = prepare([match], Duel(), fire_back=True)
-    run = match.seconds / cpu_seconds(lambda: play(stage, Adaptive, 0))
-    whole = match.seconds / cpu_seconds(lambda: run_ghosts(folder, workers=1))
     short, long = (
         lambda part=part: run_ghosts(part, workers=1)
         for part in (first_part(match, match.seconds / 10), match)
     )
-    slower = cpu_seconds(long) / cpu_seconds(short)
+    spent = cpu_seconds(
+        lambda: play(stage, Adaptive, 0), lambda: run_ghosts(folder, workers=1), short, long
+    )
+    run, whole, slower = match.seconds / spent[0], match.seconds / spent[1], spent[3] / spent[2]
     memory = peak_megabytes(short), peak_megabytes(long)
     print(
         f"| {label}, {len(match.players)} players, {match.seconds / 60:.0f} min | {run:,.0f} | "
