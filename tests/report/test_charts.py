@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from breakplay.report.axes import Axis
 from breakplay.report.plots import plot
+from breakplay.report.routes import routes
 from breakplay.report.timeline import MAX_LANES, timeline
+from tests.report.builders import recording
 
 
 def lay_out(labels, actions):
@@ -65,3 +67,11 @@ def test_nested_actions_are_plotted_by_place():
     actions = [{"stick": [i / 50, 0.0], "fire": i % 2} for i in range(50)]
     laid = lay_out(list(map(str, actions)), actions)
     assert [item.title for item in laid.plots] == ["stick[0]", "stick[1]", "fire"]
+
+
+def test_findings_share_one_map_if_they_have_a_pair_of_coordinates():
+    east = recording(series={"ball_x": [0, 5, 10], "ball_y": [0, math.nan, 0]})
+    north = recording(series={"ball_x": [0, 0], "ball_y": [0, 10]})
+    drawn = routes([[east, recording(hit=False)], [north], []])
+    assert [route.paths for route in drawn.routes] == [["M40,960 960,960"], ["M40,960 40,40"], []]
+    assert routes([[recording(series={"max": [1], "may": [2]})]]) is None

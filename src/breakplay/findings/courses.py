@@ -130,7 +130,7 @@ class Course:
             shares = np.minimum(gaps / np.where(scale > 0, scale, np.inf), 1.0)
             # A difference at the hit is the easiest to check, and the spec's own names come first.
             worth = np.sqrt(shares).sum(axis=0) * np.array([1.2, 1, 1, 0.9])[:, None]
-            worth *= np.linspace(1.1, 1, len(names)) * [1 - 0.3 * ("[" in str(n)) for n in names]
+            worth *= np.linspace(1.1, 1, len(names)) * [1 - 0.6 * ("[" in str(n)) for n in names]
             aspect, column = np.unravel_index(worth.argmax(), worth.shape)
             unlike = [o for o, s in zip(left, shares, strict=True) if s[aspect, column] > 0]
             if not unlike:

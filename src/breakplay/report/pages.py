@@ -14,6 +14,7 @@ from breakplay.report import verdicts, words
 from breakplay.report.files import write_atomically
 from breakplay.report.plots import BOX
 from breakplay.report.progress import course
+from breakplay.report.routes import routes
 from breakplay.report.scene import Scene, scene
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def _render(template: str, **values: Any) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(BOX=BOX, verdicts=verdicts)
+    environment.globals.update(BOX=BOX, routes=routes, verdicts=verdicts)
     environment.filters.update(
         at_least=words.at_least,
         at_most=words.at_most,
