@@ -131,6 +131,7 @@ class Course:
             # A difference at the hit is the easiest to check, and the spec's own names come first.
             worth = np.sqrt(shares).sum(axis=0) * np.array([1.2, 1, 1, 0.9])[:, None]
             worth *= np.linspace(1.1, 1, len(names)) * [1 - 0.6 * ("[" in str(n)) for n in names]
+            worth *= np.where(self._yardstick.slack(_PATH_SHARE) < scale, 1, 0.6)  # Ids and flags.
             aspect, column = np.unravel_index(worth.argmax(), worth.shape)
             unlike = [o for o, s in zip(left, shares, strict=True) if s[aspect, column] > 0]
             if not unlike:
