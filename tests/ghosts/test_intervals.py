@@ -33,6 +33,6 @@ def test_too_little_play_gives_no_interval():
 
 @pytest.mark.parametrize(("matches", "minutes"), [(1, 1.5), (1, 8), (4, 8), (5, 8), (12, 8)])
 def test_the_interval_covers_where_one_over_episodes_does_not(matches, minutes):
-    ours, naive = coverage(matches, minutes, trials=400)
+    ours, naive = coverage(matches, minutes, trials=2000 // matches + 200)
     assert 0.91 <= ours <= 0.99
     assert naive < 0.85
