@@ -36,7 +36,7 @@ def states(game, steps=300, seed=1):
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
     played = run_arena(
-        tmp_path_factory.mktemp("arena"), headless=True, map="crossfire", bots=2, time=40
+        tmp_path_factory.mktemp("arena"), headless=True, map="crossfire", bots=2, time=40, seed=1
     )
     return played.matches[0].folder
 

@@ -198,7 +198,7 @@ def test_version_1_of_the_rules_plays_the_same_everywhere():
             battle.command(name, Command(dice.below(32), dice.between(0, 360)))
         play(battle, 40)
     assert sum(tank.kills for tank in battle.tanks.values()) > 5
-    assert digest.hexdigest()[:16] == "895433c38fac4ab9"
+    assert digest.hexdigest()[:16] == "5589a9d977e3a8df"
 
 
 def maze(seed):

@@ -42,10 +42,14 @@ def _open(spec: Spec) -> Game:
         options = dict(table.options)
         seating = options.pop("pettingzoo", None)  # For the adapter, and not for the game.
         return as_game(load_callable(table.python, spec.folder)(**options), seating, spec.folder)
+    if table.command:
+        from breakplay.adapters.bridge import BridgeGame, launch_of
+
+        return BridgeGame(launch_of(table, spec.folder))
     if table.bundled:
         from breakplay.games import open_bundled
 
-        return open_bundled(table.bundled, table.options, spec.folder)
+        return open_bundled(table.bundled, table.options, spec.folder, load_callable)
     raise GameError(
         "this kind of game is not supported yet. Use atari, bundled, gymnasium or python."
     )
