@@ -86,8 +86,9 @@ class Seat:
             self.action_names = action_names(self._core)
         if isinstance(self.action_space, Discrete):
             self.legal_actions = self._legal_actions
-        if "rgb_array" in (getattr(env, "render_mode", None), *metadata.get("render_modes", ())):
-            self.render = self._render
+        # The mode cannot be set later: many of these games prepare for it when they are made.
+        if getattr(self._core, "render_mode", None) == "rgb_array":
+            self.render = env.render
 
     def reset(self, seed: int) -> State:
         # A stream of its own, or the others' choices would follow the game's own noise.
@@ -143,15 +144,6 @@ class Seat:
     def _legal_actions(self) -> list[int] | None:
         mask = None if self._done else _mask(self._observation, self._info)
         return None if mask is None else allowed(self.action_space, mask)
-
-    def _render(self) -> Any:
-        mode = getattr(self._core, "render_mode", None)
-        # Only for this call: some games draw at every step while they have a mode.
-        self._core.render_mode = "rgb_array"
-        try:
-            return self._core.render()
-        finally:
-            self._core.render_mode = mode
 
     def _never(self) -> GameError:
         return GameError(f"{self._seat} did not get to act in {_MOST_TURNS:,} turns of the others.")

@@ -16,6 +16,7 @@ from breakplay.checks.watching import Seen
 from breakplay.errors import BreakplayError, GameError, SpecError
 from breakplay.game.protocol import offers
 from breakplay.play import probe
+from breakplay.play.faults import GameFault
 from breakplay.play.player import Player
 from breakplay.play.pool import MAX_WORKERS, all_cores
 from breakplay.spec import Spec, load_spec
@@ -82,12 +83,16 @@ class _Check:
             checkup.problem("no-start", f"{error}\nNothing can be hunted until the game starts.")
         except SpecError as error:
             checkup.problem("bad-expression", f"{error}\nA hunt would stop at this.")
-        except GameError as error:
+        except GameFault as error:
+            where = f"at step {error.fault.step} of random inputs"
             checkup.problem(
-                "hang" if _hung(error) else "crash",
-                f"{error}\nThat was under random inputs, while {self._question}, and the check "
-                "could not go on. Fix it, or let a hunt find the shortest sequence that causes it.",
+                error.fault.kind,
+                f"{error}\nThat was {where if error.fault.step else 'in a reset'}, while "
+                f"{self._question}, and the check could not go on. Fix it, or let a hunt find "
+                "the shortest sequence that causes it.",
             )
+        except GameError as error:
+            checkup.problem("contract", f"{error}\nA hunt would stop at this. Change the game.")
         checkup.steps = self._rig.steps
         return checkup
 
@@ -208,7 +213,3 @@ class _Check:
 
 def _offers(player: Player, *methods: str) -> bool:
     return offers(player.game, *methods)
-
-
-def _hung(error: GameError) -> bool:
-    return str(error).startswith("The game hung")

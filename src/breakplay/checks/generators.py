@@ -35,12 +35,15 @@ def fixed_generator(player: Player, one: Run, other: Run) -> tuple[str | None, i
     for run in (one, other):
         steps += player.play(run.job(player), watch).result.steps
         ends.append(_snapshot(player.game))
+    fixed = []
     for name, (generator, state) in starts[0].items():
         again, same = starts[1].get(name, (None, ""))
         drawn = ends[0].get(name, (None, state))[1] != state
+        if same != state and drawn:
+            return None, steps  # It has noise from its seed, which seldom shows.
         if same == state and (drawn or again is not generator):
-            return name, steps
-    return None, steps
+            fixed.append(name)
+    return next(iter(fixed), None), steps
 
 
 def _snapshot(game: Any) -> _Snapshot:

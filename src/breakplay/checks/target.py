@@ -10,12 +10,16 @@ from breakplay.checks.watching import Seen
 from breakplay.findings.stats import Rate
 from breakplay.spec import Spec
 
+_ENOUGH_RUNS = 5
+"""With fewer, as for a very slow game, what never happened is only a note."""
+
 
 def check_values(spec: Spec, runs: Sequence[Seen], checkup: Checkup) -> None:
     """For a spec whose names all exist. An index or a key can still be wrong."""
     steps = counted(sum(seen.steps for seen in runs), "step")
-    remark = checkup.note if spec.game.sometimes else checkup.problem
-    advice = "Check its indices and keys against what `breakplay init` lists."
+    sure = len(runs) >= _ENOUGH_RUNS and not spec.game.sometimes
+    remark = checkup.problem if sure else checkup.note
+    advice = "Check its indices and keys against what breakplay init lists."
     if not any(seen.decided for seen in runs):
         remark(
             "no-value",
@@ -46,7 +50,7 @@ def _check_near(spec: Spec, runs: Sequence[Seen], checkup: Checkup, steps: str) 
         checkup.passed.append("[target] near varies.")
         return
     how = f"was always {brief(min(values))}" if len(values) == 1 else "never changed within a run"
-    checkup.problem(
+    (checkup.problem if len(runs) >= _ENOUGH_RUNS else checkup.note)(
         "near-constant",
         f"[target] near ({spec.target.near:.200}) {how} in {steps} of random play. The search "
         "then cannot tell a better run from a worse one. Use a value that falls as the player "
