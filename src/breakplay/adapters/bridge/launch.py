@@ -1,0 +1,75 @@
+"""From a spec's [game] table to the command that is run."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+from breakplay.adapters.bridge import godot
+from breakplay.adapters.bridge.options import checked
+from breakplay.errors import GameError
+from breakplay.spec.model import GameTable, Table
+
+MAX_OPTIONS = 30_000
+"""Characters of JSON. They go in an environment variable, which Windows limits."""
+
+
+class _Settings(Table):
+    ahead: int = Field(256, ge=1, le=4096, examples=["256"])
+    restart: bool = Field(False, examples=["true"])
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    folder: Path
+    options: str
+    """For the game, as JSON."""
+    timeout: float
+    ahead: int
+    """The most steps in one request."""
+    restart: bool
+    """Whether each run gets a new process."""
+    hint: str = ""
+    """What to try if it never says hello."""
+
+
+def launch_of(table: GameTable, folder: Path) -> Launch:
+    assert table.command
+    if any("\0" in word for word in table.command):
+        raise GameError("a command cannot hold a null character.")
+    options, hint = dict(table.options), ""
+    settings = checked(_Settings, "bridge", options.pop("bridge", {}))
+    command = [_program(table.command[0], folder), *table.command[1:]]
+    wanted = options.pop("godot", None)
+    if godot.drives(command, folder, wanted):
+        command, options = godot.driven(command, folder, wanted, options, table.sometimes)
+        hint = " The Godot client was run with Godot 3.2."
+    elif wanted is None and godot.is_named(command):
+        hint = f" {godot.ONLY_3}"
+    text = json.dumps(options)
+    if len(text) > MAX_OPTIONS:
+        raise GameError(f"the options are over the limit of {MAX_OPTIONS:,} characters of JSON.")
+    return Launch(command, folder, text, table.timeout, settings.ahead, settings.restart, hint)
+
+
+def _program(name: str, folder: Path) -> str:
+    """Its whole path: systems differ on which folder a relative one is seen from."""
+    is_path = bool(os.path.dirname(name))  # noqa: PTH120 (a Path drops "./")
+    if found := shutil.which(str(folder / name) if is_path else name):
+        return str(Path(found).absolute())
+    if os.path.isfile(folder / name):  # noqa: PTH113 (a Path raises for a long name)
+        if not is_path and os.access(folder / name, os.X_OK):
+            raise GameError(f'"{name}" is not on the PATH. For the file here, write "./{name}".')
+        raise GameError(
+            f'"{name}" is not executable. Make it so, or put the program that runs it first, as '
+            f'in ["python3", "{name}"].'
+        )
+    where = f"in {folder}" if is_path else "on the PATH"
+    shell = " No shell reads the command, so give each word its own quotes." * (" " in name)
+    raise GameError(f'there is no program "{name:.200}" {where}.{shell}')
