@@ -18,11 +18,15 @@ from breakplay.search.protocol import Fault
 from breakplay.spec import Spec, spec_from_tables
 from breakplay.spec.load import read_text
 from breakplay.spec.model import MAX_STEPS
+from breakplay.spec.shapes import holds_over, json_excess
 
 FORMAT = "breakplay-finding"
 VERSION = 1
 MAX_BYTES = 16 * 1024 * 1024
 MAX_REASON = 1000
+MAX_NESTING = 32
+_MOST_ITEMS = 50_000
+"""Beside the sequence. The largest spec has fewer, and pydantic would list an error for each."""
 
 
 class _Stored(BaseModel):
@@ -64,10 +68,11 @@ def write_finding(finding: Finding) -> None:
 
 
 def read_json(path: Path) -> Any:
+    text = read_text(path, MAX_BYTES)
+    if excess := json_excess(text.encode(), MAX_NESTING):
+        raise BreakplayError(f"{path}: {excess}.")
     try:
-        return json.loads(read_text(path, MAX_BYTES))
-    except RecursionError:
-        raise BreakplayError(f"{path}: nested too deeply.") from None
+        return json.loads(text)
     except ValueError as error:
         raise BreakplayError(f"{path}: not valid JSON: {error}.") from None
 
@@ -86,6 +91,12 @@ def load_finding(path: str | Path) -> Finding:
         raise BreakplayError(
             f"{path}: a finding of version {document.get('version')!r:.20}, and this breakplay "
             f"reads version {VERSION}. Upgrade breakplay."
+        )
+    rest = [value for key, value in document.items() if key not in ("actions", "indices", "group")]
+    if holds_over(rest, _MOST_ITEMS):
+        raise BreakplayError(
+            f"{path}: the finding is damaged. Beside its actions, it is over the limit of "
+            f"{_MOST_ITEMS:,} values."
         )
     try:
         stored = _Stored.model_validate(document)

@@ -14,6 +14,7 @@ from breakplay.matches.header import is_number
 
 _TIME = re.compile(rb"(\d{1,6}(?:\.\d{1,20})?)[ \t]+")
 _LINE = re.compile(_TIME.pattern + rb"([A-Za-z]\w{0,39})[ \t]+(\{.*\})\s*")
+_FILLED_LINE = re.compile(rb"(?:\s*\n)?([^\n]*)")
 _SHELL: dict[str, type] = {"shell": int, "x": float, "y": float}
 _REQUIRED: dict[str, dict[str, type]] = {
     "Host": {"name": str, "seed": int},
@@ -30,6 +31,7 @@ _OPTIONAL: dict[str, dict[str, type]] = {
     "PlayerJoin": {"first": int, "bot": bool, "team": str},
     "End": {"crc32": dict},
 }
+_USUAL_LINE = 200
 _OWN: dict[str, type] = {"name": str, "text": str}
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -64,9 +66,10 @@ class GameLog:
 
 def parse_game_log(data: bytes, rate: float, where: str) -> GameLog:
     log, seats = GameLog(rate), _Seats()
-    lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
+    data = data.removeprefix(codecs.BOM_UTF8)
+    # One at a time: a list of millions of short lines takes many times the file's size.
+    for found in _FILLED_LINE.finditer(data):
+        if not (line := found[1]).strip():
             continue
         before = log.entries[-1] if log.entries else None
         try:
@@ -74,7 +77,7 @@ def parse_game_log(data: bytes, rate: float, where: str) -> GameLog:
             _check_order(before, entry)
             seats.follow(entry, log.stays)
         except ValueError as error:
-            torn = number == len(lines)
+            number, torn = data.count(b"\n", 0, found.start(1)) + 1, found.end() == len(data)
             log.problem = f"{where}, line {number}: {'the line is cut off' if torn else error}."
             if before is None:
                 raise BreakplayError(log.problem) from None
@@ -118,6 +121,8 @@ def _entry(line: bytes, rate: float) -> Entry:
             raise ValueError(f'"{key}" of {name} must be {_WORDS.get(kind, "an object")}')
         elif kind is str:  # JSON allows half a surrogate pair, which no page or file can hold.
             values[key] = value.encode(errors="backslashreplace").decode()
+    if len(line) > _USUAL_LINE and name != "End":  # Nothing reads these, and they are costly.
+        values = {key: item for key, item in values.items() if not isinstance(item, list | dict)}
     return Entry(round(float(found[1]) * rate), name, values)
 
 

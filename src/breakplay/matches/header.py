@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from breakplay.errors import BreakplayError
 from breakplay.matches import layout
 from breakplay.matches.model import Box
+from breakplay.spec.shapes import json_excess
 
 
 class Header(NamedTuple):
@@ -20,12 +21,22 @@ class Header(NamedTuple):
     """The most seconds by which frames can be ahead of the last entry of a sound game log."""
 
 
-def read_capped(file: Path, limit: int) -> bytes:
+def capped_size(file: Path, limit: int) -> int:
     try:
         if not file.is_file():
             raise BreakplayError(f"{file} is missing.")
-        if file.stat().st_size > limit:
-            raise BreakplayError(f"{file} is over the limit of {limit >> 20} MiB.")
+        size = file.stat().st_size
+    except OSError as error:
+        raise BreakplayError(f"Cannot read {file}: {error.strerror}.") from None
+    if size > limit:
+        most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise BreakplayError(f"{file} is over the limit of {most}.")
+    return size
+
+
+def read_capped(file: Path, limit: int) -> bytes:
+    capped_size(file, limit)
+    try:
         return file.read_bytes()
     except OSError as error:
         raise BreakplayError(f"Cannot read {file}: {error.strerror}.") from None
@@ -39,6 +50,8 @@ def is_number(value: object) -> bool:
 def parse_header(data: bytes, where: str) -> Header:
     if len(data) > layout.LARGEST_HEADER:
         raise BreakplayError(f"{where}: the header is over {layout.LARGEST_HEADER >> 20} MiB.")
+    if excess := json_excess(data, layout.DEEPEST_HEADER):
+        raise BreakplayError(f"{where}: not JSON that can be read: it is {excess}.")
     try:
         header = json.loads(data)
     except json.JSONDecodeError as error:

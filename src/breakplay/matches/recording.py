@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from breakplay.errors import BreakplayError
 from breakplay.matches import layout
 from breakplay.matches.gamelog import Entry, GameLog, Stay, parse_game_log
-from breakplay.matches.header import parse_header, read_capped
+from breakplay.matches.header import capped_size, parse_header, read_capped
 from breakplay.matches.model import Event, Match, Shell, Track
 from breakplay.matches.placing import place_events
 
@@ -64,7 +64,13 @@ def read_recording(folder: Path, name: str) -> Match:
 def _player_logs(folder: Path, log: GameLog) -> tuple[dict[str, NDArray[Any]], dict[str, str]]:
     """Each file's frames up to the first bad one, and what is wrong there."""
     frames, flaws = {}, {}
-    for name in dict.fromkeys(stay.log for stay in log.stays):
+    names = dict.fromkeys(stay.log for stay in log.stays)
+    files = [folder / name for name in names if (folder / name).exists()]
+    if sum(capped_size(file, layout.LARGEST_LOG) for file in files) > layout.LARGEST_LOGS:
+        raise BreakplayError(
+            f"The player logs in {folder} are over the limit of {layout.LARGEST_LOGS >> 30} GiB."
+        )
+    for name in names:
         if (folder / name).exists():
             data = read_capped(folder / name, layout.LARGEST_LOG)
         else:

@@ -7,6 +7,7 @@ import keyword
 import tomllib
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,10 +25,13 @@ from breakplay.spec.model import (
     TargetTable,
     watch_order,
 )
+from breakplay.spec.shapes import toml_too_deep
 
 MAX_SPEC_BYTES = 64 * 1024
 MAX_WATCHED = 100
 MAX_NESTING = 20
+MOST_LISTED = 30
+"""Problems of one table. A file with more is of another kind, and hints take time."""
 
 _TABLES: dict[str, type[Table]] = {
     "game": GameTable,
@@ -62,8 +66,7 @@ def load_spec(path: str | Path) -> Spec:
     """The checked spec in a TOML file. Raises `BreakplayError` with every problem in it."""
     path = Path(path)
     text = read_text(path, MAX_SPEC_BYTES)
-    # tomllib takes time and memory in the square of a dotted key's length.
-    if any(line.split("=")[0].count(".") > 1000 for line in text.splitlines()):
+    if toml_too_deep(text, MAX_NESTING):
         raise SpecError(f"{path.name}: nested over {MAX_NESTING} levels deep.")
     try:
         tables = tomllib.loads(text)
@@ -87,7 +90,7 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
         raise SpecError(f"{name}: nested over {MAX_NESTING} levels deep.")
     problems: list[str] = []
     known = [*_TABLES, "watch"]
-    for key, value in tables.items():
+    for key, value in islice(tables.items(), MOST_LISTED):
         if key not in known:
             hint = _home_of(key) or did_you_mean(key, known) or f" There are: {', '.join(known)}."
             problems.append(f"[{key:.60}]: unknown table.{hint}")
@@ -126,7 +129,7 @@ def _checked(model: type[_T], table: str, raw: Mapping[str, Any], problems: list
         return model.model_validate(raw[table])
     except ValidationError as invalid:
         fields = model.model_fields
-        for error in invalid.errors():
+        for error in invalid.errors()[:MOST_LISTED]:
             key = str(error["loc"][0])
             if key not in fields:
                 hint = _home_of(key) or did_you_mean(key, fields)

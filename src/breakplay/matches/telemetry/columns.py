@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 
 from breakplay.errors import BreakplayError, did_you_mean
 from breakplay.matches.header import read_capped
+from breakplay.spec.load import MAX_NESTING, MAX_SPEC_BYTES, MOST_LISTED
+from breakplay.spec.shapes import toml_too_deep
 
 FILE = "columns.toml"
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
@@ -77,9 +79,13 @@ class Columns(_Table):
 
 def load_columns(file: Path) -> Columns:
     try:
-        return Columns.model_validate(tomllib.loads(read_capped(file, 1 << 20).decode("utf-8-sig")))
+        text = read_capped(file, MAX_SPEC_BYTES).decode("utf-8-sig")
+        if toml_too_deep(text, MAX_NESTING):
+            raise BreakplayError(f"{file} is nested over {MAX_NESTING} levels deep.")
+        return Columns.model_validate(tomllib.loads(text))
     except ValidationError as error:
-        raise BreakplayError("\n".join(f"{file}, {_say(one)}" for one in error.errors())) from None
+        problems = (f"{file}, {_say(one)}" for one in error.errors()[:MOST_LISTED])
+        raise BreakplayError("\n".join(problems)) from None
     except (ValueError, RecursionError) as error:
         raise BreakplayError(f"{file} is not TOML in UTF-8: {error}.") from None
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import codecs
 import csv
-import gzip
 import io
 import itertools
 import re
 import unicodedata
-import zlib
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,8 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from breakplay.errors import BreakplayError, did_you_mean
-from breakplay.matches.header import read_capped
 from breakplay.matches.telemetry.columns import DEGREES, FILE, SECONDS
+from breakplay.matches.telemetry.unpacking import read_unpacked
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -30,6 +28,7 @@ JOIN = "\0"
 _SEPARATORS = ",;\t| "
 _TITLE_LINES = 100
 _MOST_COLUMNS = 2000
+_TITLE_CELLS = 20_000  # Bounds the search for the header in a very wide file.
 _BATCH = 512  # Small enough to be freed before the garbage collector has looked twice.
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
 
@@ -97,14 +96,7 @@ def read_table(
 
 
 def _utf8(file: Path, encoding: str) -> bytes:
-    data = read_capped(file, LARGEST)
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LARGEST + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise BreakplayError(f"{file} is a cut-off or damaged gzip file: {error}.") from None
-        if len(data) > LARGEST:
-            raise BreakplayError(f"{file} unpacks to over the limit of {LARGEST >> 20} MiB.")
+    data = read_unpacked(file, LARGEST)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
     elif data.startswith(codecs.BOM_UTF8):
@@ -129,9 +121,13 @@ def _find_header(top: list[str], titles: Mapping[str, str]) -> tuple[int, str, l
     """The line and separator that give most of the titles, or failing that the most cells."""
     wanted = {squash(title) for title in titles.values()}
     best, best_score = (1, ",", [""]), (-1, -1)
+    room = _TITLE_CELLS
     for number, line in enumerate(top, 1):
+        if room < 0:
+            break
         for separator in _SEPARATORS:
             cells = next(_split([line[:100_000].rstrip()], separator), [])[:_MOST_COLUMNS]
+            room -= len(cells) + len(line) // 10
             found = {squash(cell) for cell in cells} | {_title(cell)[0] for cell in cells}
             hits = len(wanted & found)
             if separator == " " and hits * 2 <= len(cells):
