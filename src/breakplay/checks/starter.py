@@ -69,6 +69,8 @@ def init_spec(
     try:
         if file.exists() or file.is_symlink():
             raise taken
+        # Now, because a path that leads out of a folder needs that folder.
+        file.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise BreakplayError(f"Cannot write {file}: {error.strerror}.") from None
     table = {kind: value, **({"options": dict(options)} if options else {})}
@@ -85,12 +87,11 @@ def init_spec(
     text = "\n".join(_lines(starter, table, steps, seen, chosen)) + "\n"
     spec_from_tables(tomllib.loads(text), file.name, folder)
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8", newline="\n") as written:
             written.write(text)
     except OSError as error:
         cannot = BreakplayError(f"Cannot write {file}: {error.strerror}.")
-        raise (taken if file.exists() and isinstance(error, FileExistsError) else cannot) from None
+        raise (taken if isinstance(error, FileExistsError) else cannot) from None
     return starter
 
 
