@@ -73,3 +73,9 @@ def test_another_exploit_does_not_pass_for_a_moved_one(tmp_path, kinds):
         result = recheck(finding, exits(closed=["ladder"]), tmp_path / "new", others, budget=40_000)
         verdicts[finding.actions[0]] = result.verdict
     assert verdicts == {1: "present", 2: "fixed", 4: "present"}
+
+
+def test_a_recipe_that_still_works_is_present_whatever_its_kind_is_now_called(tmp_path):
+    spec = spec_for("Doors", unwanted="out", kinds=["route"])
+    finding = replace(hunt_here(spec, tmp_path).findings[0], group={"route": "its old name"})
+    assert recheck(finding, spec, tmp_path).verdict == "present"

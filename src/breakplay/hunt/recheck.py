@@ -14,7 +14,7 @@ from breakplay.errors import BreakplayError, GameError
 from breakplay.findings.evidence import Evidence
 from breakplay.findings.faults import MOST_RUNS, affordable
 from breakplay.findings.finding import Finding
-from breakplay.findings.groups import Kind, kind_of
+from breakplay.findings.groups import kind_of
 from breakplay.findings.replay import inputs_of, is_hit, play_again
 from breakplay.findings.stats import Rate
 from breakplay.game import Inputs
@@ -108,13 +108,14 @@ def _replayed(finding: Finding, spec: Spec, pool: Pool, game: Profile, seeds: Se
 def _target_today(
     finding: Finding, spec: Spec, pool: Pool, inputs: Inputs, seeds: Seeds
 ) -> Recheck:
-    kind, results = kind_of(finding, spec.target.kinds), list[Result]()
+    results: list[Result] = []
     # The paper's filter keeps findings whose rate was never proved.
     rate = min(spec.target.rate, finding.rate.lower)
     for runs in (_FIRST_RUNS, _RUNS - _FIRST_RUNS, _MORE_RUNS):
         played = play_again(pool, finding, inputs, (seeds.fresh() for _ in range(runs)))
         results += [result for _, result in played]
-        today = Rate(_hits(kind, results), len(results))
+        # Of any kind: a patch that only changes a `kinds` value has fixed nothing.
+        today = Rate(sum(result.hit for result in results), len(results))
         faults = [result.fault for result in results if result.fault]
         if len(faults) == len(results):  # A hundred hangs would say no more.
             raise GameFault(faults[0])
@@ -151,13 +152,6 @@ def _fault_today(finding: Finding, spec: Spec, pool: Pool, inputs: Inputs, seeds
         doubt = "It was too rare to show on fresh seeds when it was found, as well."
         return Recheck(finding, "inconclusive", today, doubt=doubt)
     return Recheck(finding, "fixed", today)
-
-
-def _hits(kind: Kind | None, results: Sequence[Result]) -> int:
-    """A recipe may work in several ways, as long as its own kind is still among the common ones."""
-    hits = [result for result in results if result.hit]
-    own = sum(kind in (None, hit.group) for hit in hits)
-    return len(hits) if 4 * own >= len(hits) else own
 
 
 def _searched(before: Recheck, spec: Spec, outcome: Outcome) -> Recheck:
