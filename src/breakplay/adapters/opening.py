@@ -46,6 +46,10 @@ def _open(spec: Spec) -> Game:
         from breakplay.adapters.bridge import BridgeGame, launch_of
 
         return BridgeGame(launch_of(table, spec.folder))
+    if table.browser:
+        from breakplay.adapters.browser import BrowserGame
+
+        return BrowserGame(table.browser, table.options, spec.folder, table.timeout)
     if table.bundled:
         from breakplay.games import open_bundled
 

@@ -1,0 +1,103 @@
+// Time and chance. In the game's window neither moves unless we move it.
+
+function seedChance(win, [a, b, c, d]) {
+  const next = () => { // sfc32
+    const t = (a + b + d) | 0;
+    d = (d + 1) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + t) | 0;
+    return t >>> 0;
+  };
+  win.Math.random = () => (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53;
+  const real = win.Crypto.prototype.getRandomValues;
+  win.Crypto.prototype.getRandomValues = function (array) {
+    real.call(this, array); // For its errors.
+    const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+    bytes.set(bytes.map(next));
+    return array;
+  };
+  win.Crypto.prototype.randomUUID = () =>
+    "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
+      (digit === "x" ? next() & 15 : 8 + (next() & 3)).toString(16));
+}
+
+function getter(object, name, get) {
+  Object.defineProperty(object, name, { get, configurable: true });
+}
+
+// Returns a generator function: it plays one frame, and yields each callback that is due.
+function stopClock(win, fps, word) {
+  // Games seed their own generators from the date, so each seed gets its own.
+  const epoch = Date.UTC(2025, 0, 1) + word * 7;
+  const timers = new Map();
+  const painters = new Map();
+  let now = 0, frames = 0, lastId = 0, nesting = 0, reads = 0;
+
+  // A loop that waits for the clock would never end, so the clock creeps if it is watched.
+  const read = () => (++reads > 10000 && reads % 100 === 0 ? ++now : now);
+  const date = () => Math.floor(epoch + read());
+
+  const RealDate = win.Date;
+  RealDate.now = date;
+  win.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+    construct: (_, given, target) =>
+      Reflect.construct(RealDate, given.length ? given : [date()], target),
+    apply: () => new RealDate(date()).toString(),
+  });
+  win.Performance.prototype.now = read;
+  getter(win.Performance.prototype, "timeOrigin", () => epoch);
+  getter(win.Event.prototype, "timeStamp", () => now);
+  getter(win.AnimationTimeline.prototype, "currentTime", () => now);
+  getter(win.BaseAudioContext.prototype, "currentTime", () => now / 1000);
+
+  const arm = (timer) => { // As HTML has it: deeply nested timers wait 4 ms at least.
+    timer.due = now + Math.max(timer.delay, nesting > 5 ? 4 : 0);
+    timer.nesting = nesting + 1;
+  };
+  const setTimer = (repeats) => (handler, delay, ...rest) => {
+    const call = typeof handler === "function"
+      ? () => handler.apply(win, rest)
+      : () => (0, win.eval)(String(handler));
+    const timer = { id: ++lastId, call, delay: delay | 0, repeats };
+    arm(timer);
+    timers.set(timer.id, timer);
+    return timer.id;
+  };
+  const once = (win.setTimeout = setTimer(false));
+  win.setInterval = setTimer(true);
+  win.clearTimeout = win.clearInterval = win.cancelIdleCallback = (id) => void timers.delete(+id);
+  win.requestIdleCallback = (call) =>
+    once(call, 1000 / fps, { didTimeout: false, timeRemaining: () => Math.max(0, 10 - ++reads / 100) });
+  win.requestAnimationFrame = win.webkitRequestAnimationFrame = (call) => {
+    painters.set(++lastId, call);
+    return lastId;
+  };
+  win.cancelAnimationFrame = win.webkitCancelAnimationFrame = (id) => void painters.delete(+id);
+
+  function firstDue(end) {
+    let first = null;
+    for (const timer of timers.values()) {
+      if (timer.due <= end && !(first && first.due <= timer.due)) first = timer;
+    }
+    return first;
+  }
+
+  return function* frame() {
+    frames = Math.max(frames + 1, Math.ceil((now * fps) / 1000));
+    const end = (frames * 1000) / fps;
+    for (let timer; (timer = firstDue(end)); ) {
+      now = Math.max(now, timer.due);
+      nesting = timer.nesting;
+      reads = 0;
+      if (timer.repeats) arm(timer);
+      else timers.delete(timer.id);
+      yield timer.call;
+    }
+    const time = (now = Math.max(now, end));
+    nesting = reads = 0;
+    for (const [id, call] of [...painters]) {
+      if (painters.delete(id)) yield () => call.call(win, time);
+    }
+  };
+}

@@ -1,0 +1,258 @@
+// What Python calls. The tab holds the game in a frame, because a new frame is a new world for
+// the game at a fraction of the cost of a new page. Each method returns JSON.
+
+class Problem extends Error {} // A mistake in the spec, and not a crash of the game.
+
+const MOST_LINES = 20;
+const SANDBOX = "allow-scripts allow-same-origin allow-forms allow-pointer-lock";
+
+// A turn of the event loop: promise jobs run, and rejections are reported.
+const turn = () => scheduler.postTask(() => {});
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+function host(settings, address) {
+  const root = document.body;
+  for (const { selector } of settings.inputs) {
+    try {
+      if (selector) root.querySelector(selector);
+    } catch {
+      throw `"click ${selector}" holds neither a CSS selector nor a point such as 120,80.`;
+    }
+  }
+  let run = null;
+
+  function fail(error, source = "", message = "") {
+    if (!run || run.fault) return;
+    const thrown = typeof error?.message === "string";
+    const name = thrown ? brief(error.name ?? "Error") : "uncaught value";
+    message = brief(thrown ? error.message : error ?? message);
+    if (settings.ignore.some((text) => `${name}: ${message}`.includes(text))) return;
+    run.fault = { name, message, source, stack: String(error?.stack ?? "").slice(0, 20000) };
+  }
+
+  function unreachable(url) {
+    if (URL.parse(url, address)?.origin === location.origin) return;
+    run.say(`Could not load ${brief(url)}. Is its origin in the option origins?`);
+  }
+
+  function hearErrors(win) {
+    win.addEventListener("unhandledrejection", (event) => fail(event.reason));
+    win.addEventListener("error", (event) => {
+      if (event.message === undefined) return unreachable(event.target.src ?? event.target.href);
+      if (event.message.startsWith("ResizeObserver loop")) return; // A notice, and no exception.
+      fail(event.error, `${event.filename}:${event.lineno}:${event.colno}`, event.message);
+    }, true);
+  }
+  hearErrors(window);
+
+  async function settle() {
+    await turn();
+    const deadline = performance.now() + settings.patience / 2;
+    for (let turns = 0; run.loads.busy(); turns++) {
+      if (performance.now() > deadline) run.loads.giveUp(); // Such as a long poll.
+      await (turns < 3 ? turn() : pause(1));
+    }
+  }
+
+  // Each in a task of its own, as a browser would call them.
+  async function callAll(callbacks) {
+    for (const callback of callbacks) {
+      if (run.fault || run.left) return;
+      try {
+        callback();
+      } catch (error) {
+        run.win.reportError(error);
+      }
+      await settle();
+    }
+  }
+
+  function evaluate(option, work) {
+    run.evaluating = option;
+    try {
+      return work();
+    } catch (error) {
+      const name = error?.name && error.name !== "Error" ? `${error.name}: ` : "";
+      throw new Problem(`option ${option} failed: ${name}${brief(error?.message ?? error)}.`);
+    } finally {
+      run.evaluating = "";
+    }
+  }
+
+  function reader(values) {
+    const compiled = (option, text) => text && evaluate(option, () => compile(run.win, text));
+    const reward = compiled("reward", settings.reward);
+    const done = compiled("done", settings.done);
+    const parts = Object.entries(values).map(([name, text]) => {
+      const value = compiled(`values.${name}`, text);
+      const write = () => {
+        const now = value();
+        return now === undefined ? "" : `"${name}":${encode(now)}`;
+      };
+      return () => {
+        try {
+          return evaluate(`values.${name}`, write);
+        } catch (problem) {
+          if (settings.guessed) return "";
+          throw problem;
+        }
+      };
+    });
+    const points = () => {
+      const number = reward();
+      if (Number.isFinite(number) || typeof number === "boolean") return +number;
+      throw new Error(`it gave ${brief(number)}, and not a finite number`);
+    };
+    return (stepped) => {
+      const state = parts.map((part) => part()).filter(Boolean);
+      const gained = stepped && reward ? evaluate("reward", points) : 0;
+      const over = stepped && (run.left || (done && evaluate("done", done)));
+      run.rows.push(`[{${state}},${gained},${Boolean(over)}]`);
+      return over;
+    };
+  }
+
+  // Frames go by meanwhile, for the games that load on a timer.
+  async function until(holds, complaint) {
+    const deadline = performance.now() + settings.patience / 2;
+    for (let frames = 0; !run.fault && !run.left && !holds(); frames++) {
+      if (performance.now() > deadline) throw new Problem(complaint());
+      await callAll(run.frame());
+      if (frames > 10 * settings.fps) await pause(1);
+    }
+  }
+
+  async function prepare() {
+    const seconds = `${settings.patience / 2000} s`;
+    if (settings.ready) {
+      const ready = evaluate("ready", () => compile(run.win, settings.ready));
+      let reason = "";
+      const holds = () => {
+        try {
+          return evaluate("ready", ready);
+        } catch (problem) { // What it reads may not exist yet.
+          reason = ` Last, ${problem.message}`;
+        }
+      };
+      await until(holds, () => `option ready did not become true in ${seconds}.${reason}`);
+    }
+    if (settings.setup && !run.fault) {
+      const result = evaluate("setup", () => (0, run.win.eval)(settings.setup));
+      let outcome = null;
+      Promise.resolve(result).then(
+        () => (outcome = () => {}),
+        (error) => (outcome = () => { throw error; }),
+      );
+      await settle();
+      // The clock stands still: this promise is for import() and the like, which take real time.
+      for (const end = performance.now() + settings.patience / 2; !outcome; await pause(1)) {
+        if (performance.now() > end) throw new Problem(`option setup did not finish in ${seconds}.`);
+      }
+      evaluate("setup", outcome);
+    }
+    await turn();
+  }
+
+  function sofar() {
+    const { rows, fault, evaluating, output } = run;
+    const rest = JSON.stringify({ fault, evaluating, output: fault || run.busy ? output : [] });
+    return `{"rows":[${rows}],${rest.slice(1)}`;
+  }
+
+  async function reply(work) {
+    run.busy = true;
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      run.fault ??= { problem: error.message };
+    }
+    run.busy = false;
+    const text = sofar();
+    run.rows = [];
+    return text;
+  }
+
+  function newRun(words, stored) {
+    const element = document.createElement("iframe");
+    element.setAttribute("sandbox", SANDBOX);
+    // Unseen until a picture is wanted, so that Chromium spends nothing on showing it.
+    element.style = "position:fixed;inset:0;width:100vw;height:100vh;border:0;opacity:0";
+    element.src = address;
+    const output = [];
+    const say = (line) => void (output.push(line.toWellFormed()) > MOST_LINES && output.shift());
+    return { element, words, stored, output, say, rows: [], fault: null, drawn: true };
+  }
+
+  return {
+    sofar,
+
+    // Called in each new frame, before any script of the page.
+    adopt(win) {
+      if (run.win || win.frameElement !== run.element || win.location.href === "about:blank") return;
+      const own = run;
+      run.win = win;
+      seedChance(win, run.words);
+      run.frame = stopClock(win, settings.fps, run.words[4]);
+      run.loads = watchLoads(win, unreachable);
+      run.hands = hands(win, settings.inputs);
+      tame(win, run);
+      if (!settings.paint) skipPainting(win, () => !own.drawn);
+      hearErrors(win);
+    },
+
+    // With `online`, a server may set cookies that no script sees.
+    async load(words, values, online) {
+      if (run) {
+        run.element.remove(); // First, for the games that save as they unload.
+        await turn();
+        const { stored } = run;
+        run = null;
+        if (stored) return '{"stored":true}';
+      }
+      localStorage.clear();
+      sessionStorage.clear();
+      run = newRun(words, online);
+      return reply(async () => {
+        await new Promise((resolve) => {
+          run.element.onload = resolve;
+          root.append(run.element);
+        });
+        if (!run.win) throw new Problem("the page refuses to load in a frame (X-Frame-Options).");
+        if (!run.win.document.hasFocus()) run.win.focus();
+        await settle();
+        await prepare();
+        if (run.left) throw new Problem(`the page leaves for ${run.left} as it loads. Name that one.`);
+        run.read = reader(values);
+        if (!run.fault && !settings.start.length) run.read(false);
+      });
+    },
+
+    read: () => reply(() => run.read(false)),
+
+    play: (steps, read, drawn) => reply(async () => {
+      const deadline = performance.now() + settings.slice;
+      run.drawn = drawn;
+      for (const held of steps) {
+        await callAll(run.hands.events(held));
+        for (let frame = 0; frame < settings.frames; frame++) await callAll(run.frame());
+        await turn(); // A rejection is reported a turn after its promise jobs.
+        if (run.fault) return;
+        if (!read) run.rows.push("null");
+        else if (run.read(true)) return;
+        if (performance.now() > deadline) return;
+      }
+    }),
+
+    commands: (held) => JSON.stringify([...run.hands.commands(held)]),
+
+    show() {
+      run.element.style.opacity = 1;
+    },
+
+    guess(declared) {
+      const added = Object.keys(run.win).filter((name) => !(name in window));
+      return JSON.stringify(guessValues(run.win, [...declared, ...added]));
+    },
+  };
+}
