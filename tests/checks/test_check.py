@@ -59,7 +59,7 @@ def test_a_sound_game_gets_no_remark(inline, game):
         (broken.Awkward, {"unwanted": "dict['two'] > 1"}, "no-value", "neither true nor false"),
         (broken.Walk, {"unwanted": "x < 1000"}, "holds-at-start", "in 100 of 100 runs"),
         (broken.Walk, {"unwanted": "step > 3"}, "too-easy", "as early as step 4"),
-        (broken.Fails, {"options": {"how": "raise"}}, "crash", "IndexError: off the map (broken"),
+        (broken.Fails, {"options": {"how": "raise"}}, "crash", "at step 12 of random inputs"),
     ],
 )
 def test_a_fault_is_a_problem_that_says_what_was_seen(inline, game, keys, code, seen):

@@ -98,6 +98,9 @@ def load_finding(path: str | Path) -> Finding:
             f"{path}: the finding is damaged. Beside its actions, it is over the limit of "
             f"{_MOST_ITEMS:,} values."
         )
+    indices = document.get("indices")
+    if isinstance(indices, list) and set(map(type, indices)) - {int}:  # One error, not one each.
+        raise BreakplayError(f"{path}: the finding is damaged. indices: must be whole numbers.")
     try:
         stored = _Stored.model_validate(document)
     except ValidationError as invalid:
