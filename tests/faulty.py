@@ -3,7 +3,6 @@
 import ctypes
 import os
 import random
-import subprocess
 import sys
 import time
 
@@ -11,43 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from breakplay.errors import EngineFault
-from tests.games import DrawnLock
-
-SLEEPER = [sys.executable, "-S", "-c", "import time; time.sleep(300)"]
-
-
-class Planted:
-    """Chatty, with an engine of its own and three bugs, each at the end of three presses."""
-
-    action_space = spaces.Discrete(4)
-    action_names = ("wait", "jump", "duck", "fire")
-
-    def __init__(self, bugs=("segfault", "hang", "exception"), engine=True):
-        self.bugs = bugs
-        print("chatter on starting")
-        if engine:  # It leaves the process group, as a launcher's child does.
-            self.engine = subprocess.Popen(SLEEPER, start_new_session=True)
-
-    def reset(self, seed):
-        self.last = (0, 0, 0)
-        return {"last": 0}
-
-    def step(self, action):
-        print("chatter from Python")
-        print("chatter on standard error", file=sys.stderr)
-        ctypes.CDLL(None).printf(b"C was given %d\n", action)
-        self.last = (*self.last[1:], action)
-        if self.last == (1, 2, 3) and "segfault" in self.bugs:
-            ctypes.string_at(0)
-        while self.last == (3, 3, 1) and "hang" in self.bugs:
-            self.think()
-            time.sleep(0.001)
-        if self.last == (2, 1, 1) and "exception" in self.bugs:
-            raise ValueError(f"no ammo in {object()}")
-        return {"last": action}, 0.0, False
-
-    def think(self):
-        return sum(range(10_000))
+from tests.games import Cards, DrawnLock
 
 
 class Mined(DrawnLock):
@@ -151,3 +114,35 @@ class Stick:
                 log.write("!")
             raise OverflowError
         return {}, 0.0, False
+
+
+class Guarded(Mined):
+    def step(self, action):
+        if action == 3 and self.pins != 2:
+            go_wrong("raise")
+        return DrawnLock.step(self, action)
+
+
+class Worn(DrawnLock):
+    """Fails at its `after`-th step since it started, whatever is played."""
+
+    def __init__(self, after):
+        super().__init__()
+        self.left = after
+
+    def step(self, action):
+        self.left -= 1
+        if not self.left:
+            raise MemoryError
+        return super().step(action)
+
+
+class MarkedCards(Cards):
+    def step(self, action):
+        if action == 13 and self.played[-1:] == [10]:
+            raise KeyError(action)
+        return super().step(action)
+
+
+def process_id(player):
+    return os.getpid()

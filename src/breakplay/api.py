@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,8 @@ def run_hunt(
     if not all(isinstance(item, Path | Finding | Iterable) for item in starts):
         raise BreakplayError("start takes a list of sequences, such as [[0, 0, 3]].")
     starts = [item if isinstance(item, str | Path | Finding) else list(item) for item in starts]
+    if not (strategy is None or isinstance(strategy, str) or callable(strategy)):
+        raise BreakplayError(f"strategy takes a name or a class, not {strategy!r:.60}.")
     given = Flags(
         seed=seed,
         strategy=getattr(strategy, "__name__", "custom") if callable(strategy) else strategy,
@@ -191,7 +194,10 @@ def recheck_findings(
 
 def _is_sibling(other: Finding, finding: Finding, spec: Spec) -> bool:
     """Whether it is another exploit in the same game, which has a verdict of its own."""
-    return other.actions != finding.actions and not other.group and is_about(other, spec)
+    if other.fault and finding.fault and other.fault.key == finding.fault.key:
+        return False
+    is_told_apart = other.group and not other.fault  # By its kinds.
+    return other.actions != finding.actions and not is_told_apart and is_about(other, spec)
 
 
 def _listed(paths: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
@@ -205,7 +211,13 @@ def _storable(start: Any) -> Any:
 
 
 def _pools(cluster: str | None) -> Callable[..., Pool]:
-    return ProcessPool
+    if cluster is None:
+        return ProcessPool
+    from breakplay.play.cluster.link import check_address
+    from breakplay.play.cluster.pool import ClusterPool
+
+    check_address(cluster)
+    return partial(ClusterPool, cluster)
 
 
 def _check_limits(seed: int, budget: int, time: float | None, workers: int) -> None:

@@ -48,6 +48,7 @@ def run_ghosts(
     runs: int = 1,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     timeout: float = 10.0,
     columns: str | Path | None = None,
     out: str | Path | None = None,
@@ -74,7 +75,7 @@ def run_ghosts(
         play = runs * len(choices) * sum(match.seconds for match in loaded)
         light = play < _WORTH_WORKERS and all(choice.bundled for choice in choices)
         workers = 1 if light else all_cores()
-    with open_tester(stages, workers, timeout, on_progress) as tester:
+    with open_tester(stages, workers, timeout, on_progress, cluster, choices) as tester:
         tester.expected = len(choices) * len(spans) * runs
         seeds = spawn_seeds(seed, "ghost", runs)
         result = _test(tester, choices, loaded, spans, seeds, seed, ghosts, objective, duel, folder)
@@ -99,6 +100,7 @@ def tune_agent(
     runs: int = 2,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     timeout: float = 10.0,
     columns: str | Path | None = None,
     out: str | Path | None = None,
@@ -123,7 +125,8 @@ def tune_agent(
     parts = split(known, stages, hold_out)
     staged = list(dict.fromkeys(span.stage for span in parts.tuning + parts.held_out))
     by_name = {match.name: match for match in loaded}
-    with open_tester(staged, workers or all_cores(), timeout, on_progress) as tester:
+    workers, pair = workers or all_cores(), [choice, rival]
+    with open_tester(staged, workers, timeout, on_progress, cluster, pair) as tester:
         ranges = tester.declared(choice).ranges
         tester.declared(rival)
         ranges = {name: span for name, span in ranges.items() if name not in (parameters or {})}

@@ -58,6 +58,8 @@ class Options:
     """The same seed gives the same result."""
     workers: int | None = None
     """Processes. By default one for each core, if there is work for them."""
+    cluster: str | None = None
+    """A Dask scheduler, such as tcp://10.0.0.5:8786, whose workers play in place of local ones."""
     timeout: float = 10.0
     """Seconds that your agent may think in one tick before it counts as hung."""
     columns: Path | None = None
@@ -70,7 +72,7 @@ class Options:
     def arguments(self) -> dict[str, Any]:
         named = {"risk": self.risk, "memory": self.memory}
         passed = ("agent", "objective", "ghosts", "seed", "workers", "timeout", "columns", "out")
-        optional = {"against": self.against, "runs": self.runs}
+        optional = {"against": self.against, "runs": self.runs, "cluster": self.cluster}
         return {
             **{name: getattr(self, name) for name in passed},
             **{name: value for name, value in optional.items() if value is not None},

@@ -25,12 +25,12 @@ class Test(Protocol):
 class Gate:
     """A fixed number of runs. It may fail early but never passes early: that would favour luck."""
 
-    def __init__(self, runs: int, needed: int) -> None:
-        self._left, self._spare = runs, runs - needed
+    def __init__(self, runs: int, needed: int, parallel: int = 1) -> None:
+        self._left, self._spare, self._parallel = runs, runs - needed, parallel
         self.passed: bool | None = None
 
     def wanted(self) -> int:
-        return min(self._left, self._spare + 1)
+        return min(self._left, max(self._spare + 1, self._parallel))
 
     def add(self, hit: bool) -> None:
         self._left -= 1
@@ -70,7 +70,7 @@ class Standard:
     """The tests that a spec's candidates must pass, in order."""
 
     def __init__(self, spec: Spec) -> None:
-        self._rate = spec.target.rate
+        self._rate, self._parallel = spec.target.rate, spec.search.parallel or 1
         self.runs = spec.search.reruns
         self.needed = spec.search.keep_hits or hits_needed(self._rate, self.runs)
         # The paper's filter stands alone, as it does in the paper.
@@ -84,5 +84,5 @@ class Standard:
             )
 
     def tests(self) -> list[Test]:
-        gate = Gate(self.runs, self.needed)
+        gate = Gate(self.runs, self.needed, self._parallel)
         return [Screen(self._rate, self.gate_failures), gate] if self._screened else [gate]

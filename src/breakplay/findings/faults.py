@@ -9,12 +9,15 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, product
+
+import numpy as np
 
 from breakplay.findings.runner import OutOfSteps, Runner
 from breakplay.findings.simplify import Pass, Splice, complexity, passes
 from breakplay.findings.stats import Rate
-from breakplay.game import Inputs
+from breakplay.game import Controls, Inputs
 from breakplay.game.holds import splice
 from breakplay.play.keeper import OUT_OF_MEMORY
 from breakplay.play.player import Job
@@ -65,16 +68,21 @@ class Reproducer:
         seen = self.play(inputs, [self._seeds.fresh() for _ in range(runs)])
         return Rate(len(seen), runs), seen
 
-    def shrink(self, inputs: Inputs, seen: list[Fault], rough: float) -> tuple[Inputs, Fault]:
-        """A simpler sequence, and how it failed. `seen` are faults of `inputs`."""
+    def shrink(
+        self, inputs: Inputs, seen: list[Fault], rough: float
+    ) -> tuple[Inputs, Fault, float]:
+        """A simpler sequence, how it failed, and its rough rate. `seen` are faults of `inputs`."""
         shrinking = _Shrinking(self, self._game, inputs, seen)
-        if rough < 0.7:
-            # An edit shifts the game's random draws, so a chancy fault needs other seeds too.
-            tries = min(_MOST_TRIES, math.ceil(2 / max(rough, 0.01)))
-            shrinking.spare = [self._seeds.fresh() for _ in range(tries)]
         with contextlib.suppress(OutOfSteps):
-            shrinking.run()
-        return shrinking.current, shrinking.fault
+            if rough == 1:
+                shrinking.run([])
+                rough = rough if shrinking.current is inputs else self.pilot(shrinking.current)[1]
+            if rough < 1:
+                # An edit shifts the game's random draws, so a chancy fault needs other seeds too.
+                tries = min(_MOST_TRIES, max(8, math.ceil(3 / max(rough, 0.01))))
+                shrinking.run([self._seeds.fresh() for _ in range(tries)])
+                rough = self.pilot(shrinking.current)[1]
+        return shrinking.current, shrinking.fault, rough
 
 
 class _Shrinking:
@@ -83,14 +91,17 @@ class _Shrinking:
         self._seeds = [fault.seed for fault in seen[:3]]
         self._tried: set[bytes] = set()
         self.current, self.fault = inputs, seen[0]
-        self.spare: list[int] = []
-        """With these, one fault on any seed will do. Without, it must fail on every seed."""
+        self._spare: list[int] = []
 
-    def run(self) -> None:
-        before = None
+    def run(self, spare: list[int]) -> None:
+        """With `spare` seeds, one fault on any seed will do. Without, it must fail on them all."""
+        self._spare, self._tried, before = spare, set(), None
+        bold = [_endings, _stretches]
+        if self._game.masked:
+            bold.append(partial(_short_ones, self._game.controls))
         while before is not self.current:
             before = self.current
-            for edits in (_endings, _stretches, *passes(self._game.controls, self.current)):
+            for edits in (*bold, *passes(self._game.controls, self.current)):
                 self._run_pass(edits)
 
     def _run_pass(self, edits: Pass) -> None:
@@ -112,7 +123,7 @@ class _Shrinking:
         ):
             return False
         self._tried.add(inputs.tobytes())
-        if not (faults := self._by_chance(inputs) if self.spare else self._surely(inputs)):
+        if not (faults := self._by_chance(inputs) if self._spare else self._surely(inputs)):
             return False
         self.current, self.fault = inputs[: max(1, *(f.step for f in faults))], faults[0]
         self._edits_left -= 1
@@ -124,12 +135,12 @@ class _Shrinking:
         return faults if len(faults) == len(self._seeds) else []
 
     def _by_chance(self, inputs: Inputs) -> list[Fault]:
-        seeds = iter(dict.fromkeys(chain([self.fault.seed], self._seeds, self.spare)))
+        seeds = iter(dict.fromkeys(chain([self.fault.seed], self._seeds, self._spare)))
         size = 1
         while batch := list(islice(seeds, size)):
             if faults := self._runs.play(inputs, batch):
                 return faults[:1]
-            size = max(1, len(self.spare) // 4)
+            size = max(1, len(self._spare) // 4)
         return []
 
 
@@ -139,6 +150,14 @@ def _endings(inputs: Inputs) -> Iterator[Splice]:
     while kept < len(inputs):
         yield 0, len(inputs) - kept, inputs[:0]
         kept += 1 + kept // 4
+
+
+def _short_ones(controls: Controls, inputs: Inputs) -> Iterator[Splice]:
+    """An index into the legal actions means another action once an earlier step is cut."""
+    actions = np.arange(controls.low[0], controls.high[0] + 1)[:_MOST_TRIES]
+    every = (rows for size in range(1, len(inputs)) for rows in product(actions, repeat=size))
+    for rows in islice(every, 2 * _MOST_TRIES):
+        yield 0, len(inputs), np.array(rows)[:, None]
 
 
 def _stretches(inputs: Inputs) -> Iterator[Splice]:

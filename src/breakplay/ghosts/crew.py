@@ -7,11 +7,12 @@ import multiprocessing
 import os
 import pickle
 import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import wait
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from breakplay.agents.seat import OUTSIDE, STARTING, AgentError
 from breakplay.errors import BreakplayError
@@ -19,9 +20,15 @@ from breakplay.ghosts.jobs import Job, do, serve
 from breakplay.ghosts.stage import Stage
 from breakplay.play.pool import _ctrl_c_held
 
+_SPAWNING = threading.Lock()  # A cluster's worker has a crew in each thread, and one environment.
 _POLL_SECONDS = 0.1
 _START_FACTOR = 6
 """Loading an agent, or making one, may take this many times as long as a tick."""
+
+
+class Workers(Protocol):
+    def map(self, jobs: Sequence[Job], on_done: Callable[[], None] = ...) -> list[Any]:
+        """The answers in order. Raises the error of the first job that fails."""
 
 
 class Crew:
@@ -112,7 +119,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         self.pulse = context.RawArray("q", [OUTSIDE])
         self.process = context.Process(target=serve, args=(far_end, self.pulse, second))
-        with _hash_seed(2 if second else 1), _ctrl_c_held():
+        with _SPAWNING, _hash_seed(2 if second else 1), _ctrl_c_held():
             self.process.start()
         far_end.close()
         self.ready = False

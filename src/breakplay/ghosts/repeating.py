@@ -9,13 +9,13 @@ from itertools import zip_longest
 from breakplay.agents.protocol import Order
 from breakplay.agents.seat import AgentError
 from breakplay.ghosts.bench import Run
-from breakplay.ghosts.crew import Crew
+from breakplay.ghosts.crew import Workers
 from breakplay.ghosts.jobs import Job
 from breakplay.ghosts.stage import Stage
 
 
 def check_repeats(
-    jobs: Sequence[Job], runs: Sequence[Run], stages: Sequence[Stage], second: Crew
+    jobs: Sequence[Job], runs: Sequence[Run], stages: Sequence[Stage], second: Workers
 ) -> None:
     """Raises `AgentError` with the first tick at which two plays of one job differ."""
     played = [(job, run) for job, run in zip(jobs, runs, strict=True) if not job.choice.bundled]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from breakplay.agents.choice import Choice, Declared
 from breakplay.ghosts.bench import derive_seed
-from breakplay.ghosts.crew import Crew
+from breakplay.ghosts.crew import Crew, Workers
 from breakplay.ghosts.jobs import Job
 from breakplay.ghosts.repeating import check_repeats
 from breakplay.ghosts.results import Side, Span
@@ -23,8 +25,8 @@ class Tester:
     __test__ = False  # Or pytest would take it for a test.
 
     stages: Sequence[Stage]
-    first: Crew
-    second: Crew
+    first: Workers
+    second: Workers
     on_progress: OnProgress | None
     expected: int = 0
     done: int = 0
@@ -66,12 +68,20 @@ class Tester:
 
 @contextlib.contextmanager
 def open_tester(
-    stages: Sequence[Stage], workers: int, timeout: float, on_progress: OnProgress | None
+    stages: Sequence[Stage],
+    workers: int,
+    timeout: float,
+    on_progress: OnProgress | None,
+    cluster: str | None = None,
+    choices: Sequence[Choice] = (),
 ) -> Iterator[Tester]:
-    with (
-        Crew(stages, workers, timeout) as first,
-        Crew(stages, workers, timeout, second=True) as two,
-    ):
+    """On a `cluster`, `choices` are the agents whose files are needed."""
+    crew: Callable[..., Any] = partial(Crew, stages, workers, timeout)
+    if cluster is not None:
+        from breakplay.ghosts.cluster import ClusterCrew
+
+        crew = partial(ClusterCrew, cluster, choices, stages, timeout)
+    with crew() as first, crew(second=True) as two:
         yield Tester(stages, first, two, on_progress)
 
 

@@ -82,8 +82,12 @@ class Lookout(Pool):
         self._pool.submit(function, job)
 
     def take(self) -> Any:
-        job, expected = self._jobs.popleft()
-        answer = self._pool.take()
+        job, expected = self._jobs[0]
+        try:
+            answer = self._pool.take()
+        finally:  # A wait may be stopped, and taken up again.
+            if len(self._jobs) > len(self._pool):
+                self._jobs.popleft()
         if job is None:
             return answer
         result: Result = answer.result

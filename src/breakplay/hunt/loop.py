@@ -88,7 +88,9 @@ class Hunt:
         checkpoint = journal.reopen()
         self._is_new, self._ledger.catching_up = not checkpoint, bool(checkpoint)
         self._game = probe.look(pool, self._plan.budget)
-        checkpoint = checkpoint or journal.begin(self._checkpoint(0, 0))
+        # Findings without a checkpoint have lost their journal. They are not to be overwritten.
+        kept = len(self._files()) if self._plan.journal else 0
+        checkpoint = checkpoint or journal.begin(self._checkpoint(0, kept))
         while True:
             try:
                 if stopped := self._live_through(checkpoint, journal):

@@ -125,7 +125,8 @@ class Shelf:
         self._count()
         history = self._ledger.history
         history[:] = [moment for moment in history if moment.findings <= len(self._evidence)]
-        if not self._journal.replaying:  # Else the file is that of a later finding.
+        if file in self._written or not self._journal.replaying:  # Else it is a later finding's.
+            self._written.discard(file)
             self._journal.flush()
             file.unlink(missing_ok=True)
 

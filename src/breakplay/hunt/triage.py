@@ -54,7 +54,7 @@ class Triage:
         """The hunt is over. What it saw and had no time for is not to be lost."""
         for sighting in self._lookout.new:
             fault = sighting.fault
-            if self._known(fault):
+            if self._known(fault, may_play=False):
                 continue
             if self._wanted(fault):
                 self._shelf.add_fault(sighting.job.inputs, fault)
@@ -81,7 +81,7 @@ class Triage:
                 self._lookout.triggers.append(trigger)
 
     def _report(self, inputs: Inputs, fault: Fault) -> Inputs | None:
-        """Returns the recipe, if it fails every time or nearly."""
+        """Returns the recipe, if it fails on fresh seeds."""
         shelf, spec = self._shelf, self._plan.spec
         shelf.add_fault(inputs, fault)
         runs = Reproducer(
@@ -89,20 +89,19 @@ class Triage:
         )
         again = runs.play(inputs, [fault.seed])
         fresh, rough = runs.pilot(inputs)
-        seen, recipe = [*again, *fresh], inputs
+        seen, recipe, rough_after = [*again, *fresh], inputs, rough
         if not seen and fault.kind == "hang" and self._only_slow(fault):
             shelf.drop_last()
             return None
         if seen and spec.search.shrink_runs:
-            effort = spec.search.shrink_runs * (_RARE_EFFORT if rough < 0.7 else 1)
+            effort = spec.search.shrink_runs * (_RARE_EFFORT if rough < 1 else 1)
             shrinker = Reproducer(
                 self._runner(effort * len(inputs)), self._game, fault, self._seeds
             )
-            recipe, shown = shrinker.shrink(inputs, seen, rough)
-            seen = [shown, *seen] if recipe is inputs else [shown]
+            recipe, shown, rough_after = shrinker.shrink(inputs, seen, rough)
+            seen = [shown]
         times = faults.affordable(fault, spec.game.timeout)
-        for final in (recipe, inputs):
-            guess = rough if final is inputs else runs.pilot(final)[1]
+        for final, guess in ((recipe, rough_after), (inputs, rough)):
             with self._lookout.hands_off(patient=True):
                 rate, failed = runs.rate(final, guess, times)
                 examples = failed or runs.play(final, [seen[0].seed] if seen else [])
@@ -147,9 +146,21 @@ class Triage:
             brief = examples[0].fault._replace(message="", traceback="", output="")
             lookout.omens = [*lookout.omens[1 - _MOST_OMENS :], Omen(brief, bounds)]
 
-    def _known(self, fault: Fault) -> Finding | None:
-        findings = (*self._plan.known, *self._shelf.findings)
-        return next((f for f in findings if f.fault and f.fault.is_like(fault)), None)
+    def _known(self, fault: Fault, may_play: bool = True) -> Finding | None:
+        for finding in (*self._shelf.findings, *self._plan.known):
+            if finding.fault and finding.fault.key == fault.key:
+                return finding
+        # Its line may have moved, or this may be another line that reads the same.
+        for finding in self._plan.known:
+            if finding.fault and finding.fault.is_like(fault):
+                if not may_play:
+                    return finding
+                with contextlib.suppress(BreakplayError), self._lookout.hands_off():
+                    inputs = inputs_of(finding, self._game.controls)
+                    (today,) = self._runner(len(inputs)).play([exact(finding.seed, inputs)])
+                    if today.fault and today.fault.key == fault.key:
+                        return finding
+        return None
 
     def _wanted(self, fault: Fault) -> bool:
         plan = self._plan

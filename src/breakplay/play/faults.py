@@ -154,7 +154,7 @@ def _in_the_cycle(frames: list[Frame]) -> Frame:
 
 @cache
 def _origin(file: str) -> Literal["ours", "game", "package", "standard"]:
-    parents = Path(file).parents
+    parents = Path(os.path.normpath(file)).parents
     if _OURS in parents:
         return "game" if _OURS / "games" in parents else "ours"
     if not _PACKAGES.isdisjoint(parents):
@@ -164,7 +164,7 @@ def _origin(file: str) -> Literal["ours", "game", "package", "standard"]:
 
 def _short(file: str, folder: Path) -> str:
     """The same on every machine."""
-    path = Path(file)
+    path = Path(os.path.normpath(file))
     for root in (*_PACKAGES, _STANDARD, _OURS.parent, folder):
         if root in path.parents:
             return path.relative_to(root).as_posix()

@@ -50,35 +50,44 @@ def keep(control: Connection, spec: Spec) -> None:
     Sends None once it is up, and a `Death` for each game.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    multiprocessing.current_process().daemon = False  # Or it could have no children.
     if hasattr(os, "setsid"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
         os.setsid()
         os.register_at_fork(after_in_child=control.close)
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A night of them would fill the disk.
     if sys.platform == "linux":
         # Orphans then come to this process, even those that left the game's process group.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     import gymnasium  # noqa: F401  Every game needs it, and a fork has it for nothing.
 
-    game, known = None, frozenset[Any]()
-    with tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True) as folder:
-        try:
-            control.send(None)
-            while True:
-                waited: list[Any] = [control, game.process.sentinel] if game else [control]
-                if control in wait(waited, _LOOK_SECONDS if game else None):
-                    if (order := control.recv()) is None:
-                        game = _Game(_receive_pipe(control), spec, Path(folder))
-                    else:
-                        known = order
-                elif game and (death := game.look(known)):
-                    game = None
-                    control.send(death)
-        except (EOFError, OSError):  # The hunt is over, or was killed.
-            pass
-        finally:
-            if game:
-                game.process.join(1 if game.pulse[STATE] == IDLE else 0)  # Let it close its game.
-                game.kill()
+    # Either error means that the hunt is over or was killed, or that there is no room to go on.
+    with contextlib.suppress(EOFError, OSError):
+        control.send(None)
+        with tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True) as folder:
+            _serve(control, spec, Path(folder))
+
+
+def _serve(control: Connection, spec: Spec, folder: Path) -> None:
+    game, known, slowest = None, frozenset[Any](), 0.0
+    try:
+        while True:
+            waited: list[Any] = [control, game.process.sentinel] if game else [control]
+            if control in wait(waited, _LOOK_SECONDS if game else None):
+                if (order := control.recv()) is None:
+                    game = _Game(_receive_pipe(control), spec, folder, slowest)
+                else:
+                    known = order
+            elif game and (death := game.look(known)):
+                game, slowest = None, game.slowest
+                control.send(death)
+    finally:
+        if game:
+            game.process.join(1 if game.pulse[STATE] == IDLE else 0)  # Let it close its game.
+            game.kill()
 
 
 def send_pipe(control: Any, pipe: Any) -> None:
@@ -107,7 +116,7 @@ def end_processes(leader: int, others: list[psutil.Process]) -> None:
 class _Game:
     """One life of a game's process."""
 
-    def __init__(self, pipe: Connection, spec: Spec, folder: Path) -> None:
+    def __init__(self, pipe: Connection, spec: Spec, folder: Path, slowest: float) -> None:
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self._spec, self._log, self._stacks = spec, folder / "output", folder / "stacks"
         self._log.write_bytes(b"")
@@ -119,15 +128,17 @@ class _Game:
         pipe.close()
         self._family = _descendants()
         self._counted = self._looked = time.monotonic()
-        self._beats, self._silence, self._slowest, self._sampled = 0, 0.0, 0.0, False
+        self._beats, self._silence, self._sampled = 0, 0.0, False
+        self.slowest = slowest
+        """The longest that a step has taken and still ended."""
 
     def look(self, known: frozenset[Any]) -> Death | None:
         pulse, table, now = self.pulse[:], self._spec.game, time.monotonic()
         if (code := self.process.exitcode) is not None:
             return self._died(faults.from_exit(code, self._dump(), self._spec.folder), pulse)
         if pulse[BEATS] != self._beats or pulse[STATE] == IDLE:
-            if self._beats:
-                self._slowest = max(self._slowest, self._silence)
+            if self._beats:  # Not its start.
+                self.slowest = max(self.slowest, self._silence)
             self._beats, self._silence, self._sampled = pulse[BEATS], 0.0, False
         else:  # If this process was held up as well, the machine stalled, and not the game.
             self._silence += min(now - self._looked, 10 * _LOOK_SECONDS)
@@ -141,7 +152,7 @@ class _Game:
         if table.kind in ("command", "browser"):
             limit, known = limit + _ENGINE_SECONDS, frozenset()
         late = self._silence > (max(limit, _START_SECONDS) if starting else limit)
-        patience = max(_LEAST_PATIENCE, table.timeout * _PATIENCE_SHARE, 3 * self._slowest)
+        patience = max(_LEAST_PATIENCE, table.timeout * _PATIENCE_SHARE, 3 * self.slowest)
         if late or (known and not starting and not self._sampled and self._silence > patience):
             self._sampled = True
             seconds = max(table.timeout, _START_SECONDS * starting)
@@ -203,7 +214,22 @@ class _Game:
 
 
 def _descendants() -> list[psutil.Process]:
-    return list(psutil.Process().children(recursive=True))
+    """psutil reads every process on the machine for this, which adds up over many keepers."""
+    if not Path(f"/proc/self/task/{os.getpid()}/children").exists():
+        return list(psutil.Process().children(recursive=True))
+    found, parents = [], [os.getpid()]
+    while parents:
+        with contextlib.suppress(OSError):
+            for thread in Path(f"/proc/{parents.pop()}/task").iterdir():
+                with contextlib.suppress(OSError):
+                    children = [int(pid) for pid in (thread / "children").read_text().split()]
+                    parents += children
+                    found += children
+    processes = []
+    for pid in found:
+        with contextlib.suppress(psutil.Error):
+            processes.append(psutil.Process(pid))
+    return processes
 
 
 def _whole(dump: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -59,10 +59,12 @@ def learn_bounds(
     for job in sound:
         moments, steps = _moments(player, job, len(job.inputs))
         safe, spent = safe + moments[: -1 if steps < len(job.inputs) else None], spent + steps
-    return (_separate(last, safe) if 2 * len(last) > len(fatal) else ()), spent
+    return (_separate(last, safe, player.beat) if 2 * len(last) > len(fatal) else ()), spent
 
 
-def _separate(last: list[dict[Place, Any]], safe: list[dict[Place, Any]]) -> tuple[Bound, ...]:
+def _separate(
+    last: list[dict[Place, Any]], safe: list[dict[Place, Any]], beat: Callable[[], None]
+) -> tuple[Bound, ...]:
     columns: dict[Place, list[Any]] = {place: [m.get(place) for m in last] for place in last[0]}
     spans = [
         (place, min(values), max(values))
@@ -71,6 +73,7 @@ def _separate(last: list[dict[Place, Any]], safe: list[dict[Place, Any]]) -> tup
     ]
 
     def within(bound: Bound) -> list[dict[Place, Any]]:
+        beat()
         place, low, high = bound
         return [m for m in safe if type(m.get(place)) is type(low) and low <= m[place] <= high]
 

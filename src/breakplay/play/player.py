@@ -122,6 +122,10 @@ class Player:
     def as_played(self, job: Job) -> Inputs:
         return job.inputs if job.exact else self.hands.shake(job.inputs, job.seed)
 
+    def beat(self) -> None:
+        """For long work between runs, which is not to be taken for a hang."""
+        self._pulse[BEATS] += 1
+
     def _saved_again(self, job: Job, lost: Save) -> Save | None:
         prefix = Job(0, job.seed, self.as_played(job)[: lost.step], None, True, None, lost.step)
         return next(iter(self._play(prefix, None).saves), None)

@@ -99,7 +99,7 @@ class _Worker:
     def __init__(self, spec: Spec, known_hangs: frozenset[Any]) -> None:
         context = multiprocessing.get_context("spawn")
         self.control, far_end = context.Pipe()
-        self.keeper = context.Process(target=keep, args=(far_end, spec))
+        self.keeper = context.Process(target=keep, args=(far_end, spec), daemon=True)
         with _ctrl_c_held():
             self.keeper.start()
         far_end.close()
@@ -124,9 +124,8 @@ class _Worker:
             self.control.send(message)
 
     def end(self, seconds: float) -> None:
-        """After closing its pipes. The keeper clears up, unless it was killed."""
-        with contextlib.suppress(EOFError, OSError):
-            self.keeper.join(seconds)
+        """Once `control` is closed, the keeper clears up, unless it was killed."""
+        self.keeper.join(seconds)
         if self.keeper.exitcode != 0 and self.game and self.game.is_running():
             with contextlib.suppress(psutil.Error):
                 end_processes(self.game.pid, [self.game, *self.game.children(recursive=True)])
@@ -269,15 +268,18 @@ class ProcessPool(Pool):
 
     def _successor(self, worker: _Worker) -> _Worker:
         """For a worker whose keeper was killed."""
+        worker.end(2)  # First: a game that saw its pipe close would leave orphans.
         worker.pipe.close()
-        worker.end(2)
         if not worker.up and (worker.keeper.exitcode or 0) >= 0:
             raise GameError(
                 "A worker process ended before it reached the game. In a script, call breakplay "
                 'under if __name__ == "__main__":'
             )
         if worker.false_starts >= _MOST_FALSE_STARTS:
-            raise GameError("A worker process was killed again and again. Is the machine full?")
+            raise GameError(
+                "A worker process ended again and again. Is the memory full, or the disk that "
+                "holds temporary files?"
+            )
         worker.control.close()
         self._put_back([call for batch in worker.batches for call in batch])
         successor = _Worker(self._spec, self._known_hangs)

@@ -39,6 +39,7 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
     The first message says whether the game started: its process id, or the error. A `GameFault`
     ends its list and the process, because nobody knows what state the game is left in.
     """
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
     output = _capture_output(log)

@@ -88,11 +88,12 @@ class PlayerTable(Table):
 
 
 class SearchTable(Table):
-    """Confirmation (`reruns`, `keep_hits`), shrinking, and the settings of `--strategy paper`."""
+    """Confirmation (`reruns`, `keep_hits`), shrinking, runs at once, and `--strategy paper`."""
 
     reruns: int = Field(100, ge=1, le=10_000, examples=["100"])
     keep_hits: int | None = Field(None, ge=1, examples=["80"])
     shrink_runs: int = Field(2000, ge=0, le=1_000_000, examples=["2000"])
+    parallel: int | None = Field(None, ge=1, le=4096, examples=["64"])
     population: int = Field(30, ge=2, le=10_000, examples=["30"])
     offspring: int | None = Field(None, ge=1, le=10_000, examples=["15"])
     tournament: int = Field(3, ge=1, le=10_000, examples=["3"])

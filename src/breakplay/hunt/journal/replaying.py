@@ -95,7 +95,6 @@ class Journal(Pool):
         function, arguments = call = self._calls[0]
         is_run, mark = function is Player.play, _mark(call) if self._path else 0
         data = self._recorded(mark)
-        self._calls.popleft()
         answer: Any
         if data is not None:
             answer = codec.unpack_run(data, arguments[0].id) if is_run else codec.unpack(data)
@@ -106,6 +105,7 @@ class Journal(Pool):
                 answer = error
             if self._appender:
                 self._record(mark, codec.pack_run(answer) if is_run else codec.pack(answer))
+        self._calls.popleft()  # Only now: a wait may be stopped, and taken up again.
         if isinstance(answer, GameFault):
             raise answer
         if is_run and self._path:
@@ -166,6 +166,7 @@ class Journal(Pool):
         assert self._block
         if not self.replaying:
             self._go_live(self._block.stop, [])
+            self._ledger.tick()  # The time may have been up already.
         elif self._unread[0][0] == mark:
             return self._unread.popleft()[1]
         else:

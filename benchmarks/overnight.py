@@ -1,0 +1,216 @@
+"""Long hunts: speed-up from many workers, memory and disk over time, and the journal's cost."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import heapq
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from benchmarks.inline import InlinePool, hunt_inline
+from breakplay.adapters import open_game
+from breakplay.hunt.loop import Hunt
+from breakplay.hunt.plan import Plan
+from breakplay.play.pool import ProcessPool
+from breakplay.search import STRATEGIES
+from breakplay.spec import Spec, load_spec, spec_from_tables
+
+_TASKS = Path(__file__).parent / "tasks"
+_STEP_SECONDS = 0.005
+_NEVER = "step > 1e9"
+
+
+class Sleepy:
+    """A task's game, with a wait in each step and without saved states."""
+
+    def __init__(self, task: str, seconds: float) -> None:
+        self._seconds, self.steps = seconds, 0
+        self._game: Any = open_game(load_spec(_TASKS / f"{task}.toml"))
+        self.action_space, self.reset = self._game.action_space, self._game.reset
+
+    def step(self, action: Any) -> Any:
+        self.steps += 1
+        if self._seconds:
+            time.sleep(self._seconds)
+        return self._game.step(action)
+
+
+def _changed(task: str, **changes: dict[str, Any]) -> Spec:
+    spec = load_spec(_TASKS / f"{task}.toml")
+    tables = spec.tables()
+    for name, keys in changes.items():
+        tables[name] = keys if name == "game" else {**tables.get(name, {}), **keys}
+    return spec_from_tables(tables, spec.name, spec.folder)
+
+
+@contextlib.contextmanager
+def _plan(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[Plan]:
+    with tempfile.TemporaryDirectory() as name:
+        folder, make = Path(name), STRATEGIES["default"]
+        plan = Plan(spec, folder, "default", make, seed, budget, None, 1, workers)
+        yield replace(plan, illustrated=False, journal=folder / "answers")
+
+
+def speedup(options: argparse.Namespace) -> None:
+    """Time to a confirmed finding on workers that have started, against one worker's time.
+
+    One worker would take hours. Its time is its steps, counted in a hunt without the wait, times
+    the measured length of the wait. That leaves out its overhead, which flatters no result.
+    """
+    began = time.monotonic()
+    for _ in range(200):
+        time.sleep(_STEP_SECONDS)
+    step, default = (time.monotonic() - began) / 200, STRATEGIES["default"]
+    print("| task | workers | `parallel` | steps / one's | seconds | speed-up | of linear |")
+    for task, workers in product(options.tasks, options.workers):
+        seeds, awake = range(options.seeds), _sleepy(task, 0, 0)
+        alone = sum(hunt_inline(awake, default, seed, options.budget).steps for seed in seeds)
+        with ProcessPool(_sleepy(task, _STEP_SECONDS, 0), workers) as pool:
+            started: set[int] = set()
+            while len(started) < workers:
+                started.update(pool.map(_process_id, [()] * workers))
+            for parallel in options.parallel:
+                spec, steps, seconds = _sleepy(task, _STEP_SECONDS, parallel), 0, 0.0
+                for seed in seeds:
+                    with _plan(spec, seed, options.budget, workers) as plan:
+                        last = Hunt(plan).run(lambda *_, on=pool: contextlib.nullcontext(on)).last
+                    steps, seconds = steps + last.steps, seconds + last.seconds
+                ratio = alone * step / seconds
+                print(
+                    f"| {task} | {workers} | {parallel or '-'} | {steps / alone:.2f} "
+                    f"| {seconds / len(seeds):.0f} | {ratio:.1f} | {ratio / workers:.0%} |",
+                    flush=True,
+                )
+
+
+def ceiling(options: argparse.Namespace) -> None:
+    """The same speed-up on a simulated clock: what the search allows, on any machine."""
+    print("| task | `parallel` | steps / one's |", *(f"{n} workers |" for n in options.workers))
+    for task in options.tasks:
+        alone = 0
+        for parallel in [0, *filter(None, options.parallel)]:
+            spec, steps, times = _sleepy(task, 0, parallel), 0, [0] * len(options.workers)
+            for seed in range(options.seeds):
+                pool = _Clocks(spec, options.workers)
+                with _plan(spec, seed, options.budget, 1) as plan:
+                    steps += Hunt(replace(plan, journal=None)).run(lambda *_, on=pool: on).steps
+                times = [before + now for before, now in zip(times, pool.now, strict=True)]
+            alone = alone or steps
+            ratios = zip((alone / time for time in times), options.workers, strict=True)
+            cells = (f"{ratio:.1f} ({ratio / workers:.0%}) |" for ratio, workers in ratios)
+            print(f"| {task} | {parallel or '-'} | {steps / alone:.2f} |", *cells, flush=True)
+
+
+class _Clocks(InlinePool):
+    """For each number of workers, a clock that only the game's steps move."""
+
+    def __init__(self, spec: Spec, workers: list[int]) -> None:
+        super().__init__(spec)
+        self.now, self._asked = [0] * len(workers), deque[list[int]]()
+        self._free = [[0] * count for count in workers]
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._asked.append(self.now.copy())
+        super().submit(function, *arguments)
+
+    def take(self) -> Any:
+        before, answer = self._player.game.steps, super().take()
+        for clock, (asked, free) in enumerate(zip(self._asked.popleft(), self._free, strict=True)):
+            end = max(asked, free[0]) + self._player.game.steps - before
+            heapq.heapreplace(free, end)
+            self.now[clock] = max(self.now[clock], end)
+        return answer
+
+
+def _sleepy(task: str, seconds: float, parallel: int) -> Spec:
+    options = {"task": task, "seconds": seconds}
+    game = {"python": "benchmarks.overnight:Sleepy", "options": options}
+    return _changed(task, game=game, search={"parallel": parallel} if parallel else {})
+
+
+def _process_id(player: object) -> int:
+    time.sleep(0.1)
+    return os.getpid()
+
+
+def endurance(options: argparse.Namespace) -> None:
+    """A hunt by the command line for a target that never holds."""
+    import psutil
+
+    spec = _changed(options.task, target={"unwanted": _NEVER})
+    tables = spec.tables()
+    tables["game"] = {"python": str(spec.folder / tables["game"]["python"])}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "long.toml").write_text(
+            "".join(
+                f"[{table}]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
+                for table, keys in tables.items()
+            )
+        )
+        command = [sys.executable, "-m", "breakplay", "hunt", "long.toml", "--out", "out", "--json"]
+        flags = ["--time", f"{options.minutes}m", "--workers", "1"]
+        hunt = psutil.Popen(
+            [*command, *flags], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        print("| minute | the hunt, MB | its workers, MB | most on disk, MB |")
+        for minute in range(1, options.minutes + 1):
+            peaks = [0, 0, 0]
+            for _ in range(59):
+                time.sleep(1)
+                with contextlib.suppress(psutil.Error, OSError):
+                    others = sum(p.memory_info().rss for p in hunt.children(recursive=True))
+                    disk = sum(file.stat().st_size for file in folder.rglob("*"))
+                    peaks = list(map(max, peaks, (hunt.memory_info().rss, others, disk)))
+            print(f"| {minute} |", *(f"{peak / 1e6:.0f} |" for peak in peaks), flush=True)
+        print(f"{json.loads(hunt.communicate()[0])['steps']:,} game steps")
+
+
+def journal(options: argparse.Namespace) -> None:
+    """CPU time of the hunt's own process, which bounds a fast game, with and without a journal."""
+    print("| task | CPU with / without | bytes a step | seconds to resume, a million steps |")
+    for task in options.tasks:
+        spec, ratios = _changed(task, target={"unwanted": _NEVER}), []
+        for seed in range(options.seeds):
+            with _plan(spec, seed, options.budget, 1) as plan:
+                assert plan.journal
+                costs = []
+                for attempt in (replace(plan, journal=None), plan, plan):  # The last resumes.
+                    began = time.process_time()
+                    steps = Hunt(attempt).run().steps
+                    costs.append(time.process_time() - began)
+                ratios.append(costs[1] / costs[0])
+                size = plan.journal.stat().st_size / steps
+        resume = costs[2] / steps * 1e6
+        print(f"| {task} | {statistics.median(ratios):.2f} | {size:.1f} | {resume:.1f} |")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (speedup, ceiling, endurance, journal)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=list(parts))
+    parser.add_argument("--tasks", nargs="+", default=["route", "market"])
+    parser.add_argument("--task", default="market", help="for endurance")
+    parser.add_argument("--minutes", type=int, default=20)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--budget", type=int, default=300_000)
+    parser.add_argument("--workers", type=int, nargs="+", default=[8, 32])
+    parser.add_argument("--parallel", type=int, nargs="+", default=[0, 64], help="0: not set")
+    options = parser.parse_args()
+    parts[options.what](options)
+
+
+if __name__ == "__main__":
+    main()
