@@ -6,8 +6,7 @@ const PATCHED = location.search.includes("patched");
 const GATE = { left: 300, right: 312 };
 const GOLD = 420, RADIUS = 8, SPEED = 0.15, ROLL = 44, REST = 600;
 
-const player = { x: 30 + Math.random() * 20, facing: 1, rested: true };
-let gold = 0;
+let player, gold, last;
 
 const held = new Set();
 addEventListener("keyup", (event) => held.delete(event.code));
@@ -56,10 +55,18 @@ function draw() {
   pen.fillText(`Gold: ${gold}`, 12, 24);
 }
 
-let last = performance.now();
-requestAnimationFrame(function frame(now) {
+function frame(now) {
   walk(Math.min(now - last, 50));
   last = now;
   draw();
   requestAnimationFrame(frame);
-});
+}
+
+function newGame() {
+  player = { x: 30 + Math.random() * 20, facing: 1, rested: true };
+  gold = 0;
+  last = performance.now();
+  requestAnimationFrame(frame);
+}
+
+newGame();

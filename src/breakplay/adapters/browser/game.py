@@ -34,7 +34,7 @@ _Held = list[int]
 
 
 class BrowserGame:
-    """Each run has a fresh load of the page, on a clock that moves only in `step`."""
+    """A run is a fresh load of the page, or a `restart`, on a clock that only `step` moves."""
 
     def __init__(self, page: str, given: Any, folder: Path, timeout: float = 10.0) -> None:
         self._options = options = read_options(given)
@@ -145,8 +145,9 @@ class BrowserGame:
         self._runs_left -= 1
         words = struct.unpack("<5I", hashlib.sha256(str(self._seed).encode()).digest()[:20])
         arguments = words, self.values, bool(self._site.origins)
-        while (reply := self._chromium.call(seconds, "load", *arguments)).get("stored"):
+        if (reply := self._chromium.call(seconds, "load", *arguments, False)).get("stored"):
             self._chromium.forget(seconds)
+            reply = self._chromium.call(seconds, "load", *arguments, True)
         if self._start and not reply.get("fault"):
             self._unseen(self._start, read=False)
             reply = self._chromium.call(seconds, "read") if not self._ahead else None

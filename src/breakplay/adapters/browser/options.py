@@ -72,6 +72,7 @@ class Options(Table):
     done: Text | None = Field(None, examples=['"lives === 0"'])
     ready: Text | None = Field(None, examples=['"game.loaded"'])
     setup: Text | None = Field(None, examples=['"loadLevel(2)"'])
+    restart: Text | None = Field(None, examples=['"newGame()"'])
     start: list[_Press] = Field([], max_length=100, examples=['["Enter"]'])
     frames: int = Field(4, ge=1, le=3600, examples=["4"])
     fps: float = Field(60.0, ge=1, le=1000, examples=["60"])

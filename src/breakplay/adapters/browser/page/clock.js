@@ -1,6 +1,8 @@
 // Time and chance. In the game's window neither moves unless we move it.
 
-function seedChance(win, [a, b, c, d]) {
+// Returns a function that takes a seed.
+function tameChance(win) {
+  let a, b, c, d;
   const next = () => { // sfc32
     const t = (a + b + d) | 0;
     d = (d + 1) | 0;
@@ -20,19 +22,17 @@ function seedChance(win, [a, b, c, d]) {
   win.Crypto.prototype.randomUUID = () =>
     "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (digit) =>
       (digit === "x" ? next() & 15 : 8 + (next() & 3)).toString(16));
+  return (words) => ([a, b, c, d] = words);
 }
 
 function getter(object, name, get) {
   Object.defineProperty(object, name, { get, configurable: true });
 }
 
-// Returns a generator function: it plays one frame, and yields each callback that is due.
-function stopClock(win, fps, word) {
-  // Games seed their own generators from the date, so each seed gets its own.
-  const epoch = Date.UTC(2025, 0, 1) + word * 7;
+function stopClock(win, fps) {
   const timers = new Map();
   const painters = new Map();
-  let now = 0, frames = 0, lastId = 0, nesting = 0, reads = 0;
+  let epoch, now, frames, nesting, reads, lastId = 0;
 
   // A loop that waits for the clock would never end, so the clock creeps if it is watched.
   const read = () => (++reads > 10000 && reads % 100 === 0 ? ++now : now);
@@ -83,7 +83,16 @@ function stopClock(win, fps, word) {
     return first;
   }
 
-  return function* frame() {
+  function rewind(word) {
+    // Games seed their own generators from the date, so each seed gets its own.
+    epoch = Date.UTC(2025, 0, 1) + word * 7;
+    now = frames = nesting = reads = 0;
+    timers.clear();
+    painters.clear();
+  }
+
+  // Plays one frame, and yields each callback that is due in it.
+  function* frame() {
     frames = Math.max(frames + 1, Math.ceil((now * fps) / 1000));
     const end = (frames * 1000) / fps;
     for (let timer; (timer = firstDue(end)); ) {
@@ -99,5 +108,7 @@ function stopClock(win, fps, word) {
     for (const [id, call] of [...painters]) {
       if (painters.delete(id)) yield () => call.call(win, time);
     }
-  };
+  }
+
+  return { rewind, frame };
 }

@@ -10,6 +10,11 @@ const SANDBOX = "allow-scripts allow-same-origin allow-forms allow-pointer-lock"
 const turn = () => scheduler.postTask(() => {});
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+function clearStorage() {
+  localStorage.clear();
+  sessionStorage.clear();
+}
+
 function host(settings, address) {
   const root = document.body;
   for (const { selector } of settings.inputs) {
@@ -112,45 +117,66 @@ function host(settings, address) {
     };
   }
 
-  // Frames go by meanwhile, for the games that load on a timer.
-  async function until(holds, complaint) {
+  const seconds = `${settings.patience / 2000} s`;
+
+  async function untilReady() {
+    const ready = evaluate("ready", () => compile(run.win, settings.ready));
     const deadline = performance.now() + settings.patience / 2;
-    for (let frames = 0; !run.fault && !run.left && !holds(); frames++) {
-      if (performance.now() > deadline) throw new Problem(complaint());
-      await callAll(run.frame());
+    for (let frames = 0, reason = ""; !run.fault && !run.left; frames++) {
+      try {
+        if (evaluate("ready", ready)) return;
+      } catch (problem) { // What it reads may not exist yet.
+        reason = ` Last, ${problem.message}`;
+      }
+      if (performance.now() > deadline) {
+        throw new Problem(`option ready did not become true in ${seconds}.${reason}`);
+      }
+      await callAll(run.clock.frame()); // For the games that load on a timer.
       if (frames > 10 * settings.fps) await pause(1);
     }
   }
 
-  async function prepare() {
-    const seconds = `${settings.patience / 2000} s`;
-    if (settings.ready) {
-      const ready = evaluate("ready", () => compile(run.win, settings.ready));
-      let reason = "";
-      const holds = () => {
-        try {
-          return evaluate("ready", ready);
-        } catch (problem) { // What it reads may not exist yet.
-          reason = ` Last, ${problem.message}`;
-        }
-      };
-      await until(holds, () => `option ready did not become true in ${seconds}.${reason}`);
+  // If the script gives a promise, as import() does, the clock stands still until that settles.
+  async function perform(option) {
+    if (run.fault) return;
+    let outcome = null;
+    Promise.resolve(evaluate(option, () => (0, run.win.eval)(settings[option]))).then(
+      () => (outcome = () => {}),
+      (error) => (outcome = () => { throw error; }),
+    );
+    await settle();
+    for (const end = performance.now() + settings.patience / 2; !outcome; await pause(1)) {
+      if (performance.now() > end) throw new Problem(`option ${option} did not finish in ${seconds}.`);
     }
-    if (settings.setup && !run.fault) {
-      const result = evaluate("setup", () => (0, run.win.eval)(settings.setup));
-      let outcome = null;
-      Promise.resolve(result).then(
-        () => (outcome = () => {}),
-        (error) => (outcome = () => { throw error; }),
-      );
-      await settle();
-      // The clock stands still: this promise is for import() and the like, which take real time.
-      for (const end = performance.now() + settings.patience / 2; !outcome; await pause(1)) {
-        if (performance.now() > end) throw new Problem(`option setup did not finish in ${seconds}.`);
-      }
-      evaluate("setup", outcome);
-    }
+    evaluate(option, outcome);
+  }
+
+  async function firstFrame() { // For a picture, and for the values that only the game's loop sets.
+    await callAll(run.clock.frame());
     await turn();
+  }
+
+  async function loadPage() {
+    await new Promise((resolve) => {
+      run.element.onload = resolve;
+      root.append(run.element);
+    });
+    if (!run.win) throw new Problem("the page refuses to load in a frame (X-Frame-Options).");
+    if (!run.win.document.hasFocus()) run.win.focus();
+    await settle();
+    if (settings.ready) await untilReady();
+    if (settings.setup) await perform("setup");
+    await firstFrame();
+    if (run.left) throw new Problem(`the page leaves for ${run.left} as it loads. Name that one.`);
+  }
+
+  async function restart(words) {
+    clearStorage();
+    run.seed(words);
+    run.output.length = 0;
+    run.drawn = true;
+    await perform("restart");
+    await firstFrame();
   }
 
   function sofar() {
@@ -192,8 +218,10 @@ function host(settings, address) {
       if (run.win || win.frameElement !== run.element || win.location.href === "about:blank") return;
       const own = run;
       run.win = win;
-      seedChance(win, run.words);
-      run.frame = stopClock(win, settings.fps, run.words[4]);
+      const reseed = tameChance(win);
+      run.clock = stopClock(win, settings.fps);
+      run.seed = (words) => (reseed(words), own.clock.rewind(words[4]));
+      run.seed(run.words);
       run.loads = watchLoads(win, unreachable);
       run.hands = hands(win, settings.inputs);
       tame(win, run);
@@ -201,29 +229,34 @@ function host(settings, address) {
       hearErrors(win);
     },
 
-    // With `online`, a server may set cookies that no script sees.
-    async load(words, values, online) {
-      if (run) {
-        run.element.remove(); // First, for the games that save as they unload.
+    // Lets go of the keys, for a restart. If anything has gone wrong, the page is not kept.
+    async leave() {
+      if (settings.restart && run?.read) {
+        await callAll(run.hands.events([]));
         await turn();
-        const { stored } = run;
-        run = null;
-        if (stored) return '{"stored":true}';
       }
-      localStorage.clear();
-      sessionStorage.clear();
-      run = newRun(words, online);
+      const stored = Boolean(run?.stored);
+      if (!settings.restart || !run?.read || run.fault || run.left) {
+        run?.element.remove(); // Before storage is cleared, for the games that save as they unload.
+        await turn();
+        run = null;
+      }
+      return stored;
+    },
+
+    // With `online`, a server may set cookies that no script sees.
+    async load(words, values, online, cleared) {
+      if (!cleared && (await this.leave())) return '{"stored":true}';
+      const fresh = !run;
+      // A page that is kept for many runs must owe nothing to the seed of the first.
+      if (fresh) run = newRun(settings.restart ? [1, 2, 3, 4, 5] : words, online);
       return reply(async () => {
-        await new Promise((resolve) => {
-          run.element.onload = resolve;
-          root.append(run.element);
-        });
-        if (!run.win) throw new Problem("the page refuses to load in a frame (X-Frame-Options).");
-        if (!run.win.document.hasFocus()) run.win.focus();
-        await settle();
-        await prepare();
-        if (run.left) throw new Problem(`the page leaves for ${run.left} as it loads. Name that one.`);
-        run.read = reader(values);
+        if (fresh) {
+          clearStorage();
+          await loadPage();
+          run.read = reader(values);
+        }
+        if (settings.restart) await restart(words);
         if (!run.fault && !settings.start.length) run.read(false);
       });
     },
@@ -235,7 +268,7 @@ function host(settings, address) {
       run.drawn = drawn;
       for (const held of steps) {
         await callAll(run.hands.events(held));
-        for (let frame = 0; frame < settings.frames; frame++) await callAll(run.frame());
+        for (let frame = 0; frame < settings.frames; frame++) await callAll(run.clock.frame());
         await turn(); // A rejection is reported a turn after its promise jobs.
         if (run.fault) return;
         if (!read) run.rows.push("null");
@@ -252,6 +285,7 @@ function host(settings, address) {
 
     guess(declared) {
       const added = Object.keys(run.win).filter((name) => !(name in window));
+      run.read = null; // So that the next run loads the page, and reads these.
       return JSON.stringify(guessValues(run.win, [...declared, ...added]));
     },
   };
