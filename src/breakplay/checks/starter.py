@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from breakplay.checks import webpage
 from breakplay.checks.checkup import counted
 from breakplay.checks.inventory import Inventory, Value, describe_actions
 from breakplay.checks.naming import identify
@@ -76,7 +77,10 @@ def init_spec(
     table = {kind: value, **({"options": dict(options)} if options else {})}
     tables = {"game": table, "target": {"unwanted": "False", "steps": steps}}
     folder = file.resolve().parent
-    actions, seen, warnings = _look(spec_from_tables(tables, file.name, folder))
+    actions, seen, warnings, page = _look(spec_from_tables(tables, file.name, folder))
+    if page:
+        table = {kind: value}
+        warnings += [webpage.NO_VALUES] * (not page["values"])
     chosen = _chosen(seen)
     values = {
         name: f"{value}{' (in some runs)' * (value.root in seen.sometimes)}"
@@ -84,7 +88,7 @@ def init_spec(
         for name, value in seen.values.items()
     }
     starter = Starter(file, actions, values, f"{chosen.name} > {_above(chosen.high)}", warnings)
-    text = "\n".join(_lines(starter, table, steps, seen, chosen)) + "\n"
+    text = "\n".join(_lines(starter, table, page, steps, seen, chosen)) + "\n"
     spec_from_tables(tomllib.loads(text), file.name, folder)
     try:
         with file.open("x", encoding="utf-8", newline="\n") as written:
@@ -95,11 +99,14 @@ def init_spec(
     return starter
 
 
-def _look(spec: Spec) -> tuple[list[str], Inventory, list[str]]:
+def _look(spec: Spec) -> tuple[list[str], Inventory, list[str], dict[str, Any]]:
+    """The actions, the values, any warnings, and the options of a browser game."""
     rig, seen = Rig(spec, _SECONDS), Inventory()
     actions: list[str] = []
+    page: dict[str, Any] = {}
     try:
         with rig.process() as process:
+            page = process.call(webpage.options_in_use) if spec.game.browser else {}
             for run in process.survey(process.affordable_length(), _RUNS, _SHARE):
                 seen.add(run.take)
                 actions = actions or process.call(describe_actions)
@@ -109,8 +116,9 @@ def _look(spec: Spec) -> tuple[list[str], Inventory, list[str]]:
     except GameError as error:
         if not actions:
             raise
-        return actions, seen, [f"Random play ended after {counted(seen.runs, 'run')}. {error}"]
-    return actions, seen, []
+        warning = f"Random play ended after {counted(seen.runs, 'run')}. {error}"
+        return actions, seen, [warning], page
+    return actions, seen, [], page
 
 
 def _readable(name: str) -> bool:
@@ -151,7 +159,12 @@ def _above(number: float) -> str:
 
 
 def _lines(
-    starter: Starter, game: Mapping[str, Any], steps: int, seen: Inventory, chosen: Value
+    starter: Starter,
+    game: Mapping[str, Any],
+    page: Mapping[str, Any],
+    steps: int,
+    seen: Inventory,
+    chosen: Value,
 ) -> Iterator[str]:
     yield "# A first spec. Say in [target] what must not happen, and then run"
     yield "# `breakplay check` and `breakplay hunt` on this file."
@@ -162,9 +175,11 @@ def _lines(
     yield ""
     yield "[game]"
     yield from (f"{key} = {_toml(value)}" for key, value in game.items())
-    if "options" not in game:
+    if "options" not in game and not page:
         yield "# options = {}  # Passed to the game."
     yield "# timeout = 10  # Seconds for one step or reset before it counts as a hang."
+    if page:
+        yield from webpage.option_lines(page, _toml)
     yield ""
     yield "[watch]  # Named values, for the target, the plots and the search."
     yield f"# gain = {_toml(f'{chosen.name} - start({chosen.name})')}"
