@@ -8,11 +8,11 @@ from PIL import Image
 from benchmarks.soccer.setting import ROOT, kept, play, scores
 from breakplay.games.soccer import Soccer
 
-_LAST_THIRD, _HALF = slice(420, None), slice(295, None)
+_LAST_THIRD, _HALF = slice(420, None), slice(270, None)
 # The hunt, the part of the pitch, and the steps to show; negative ones count from the goal.
 _STRIPS = {
-    "feint": (("soccer", "balanced", 0), _LAST_THIRD, (-15, -11, -7, -1)),
-    "chase": (("soccer_chase", "pressing", 1), _HALF, (22, 28, 33, -1)),
+    "feint": (("soccer", "balanced", 0), _LAST_THIRD, (-20, -16, -8, -1)),
+    "chase": (("soccer_chase", "pressing", 1), _HALF, (4, 10, 16, -1)),
 }
 
 
