@@ -167,6 +167,7 @@ class Chromium:
         self._session = await context.new_cdp_session(page)
         async with page.expect_event("load", lambda _: page.url.startswith("blob:"), timeout=0):
             await self._evaluate(_MOVE_ON)
+        await context.clear_cookies()
         await stuck.prepare(self._session)
         folder = files(__package__) / "page"
         source = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)

@@ -181,6 +181,7 @@ class BrowserGame:
         """Come back to this point in a new tab, to go on a step at a time."""
         played = self._played
         self.reset(self._seed)
+        self._played = played
         try:
             self._unseen(played, read=True)
         except Lost as lost:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # With the wait for the call itself, these stay under the time that a game's keeper allows.
-_LOOK_SECONDS, _RETURN_SECONDS = 4.0, 0.5
+_LOOK_SECONDS, _RETURN_SECONDS = 4.0, 1.0
 
 
 @dataclass

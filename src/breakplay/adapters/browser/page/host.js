@@ -1,8 +1,6 @@
 // What Python calls. The tab holds the game in a frame, because a new frame is a new world for
 // the game at a fraction of the cost of a new page. Each method returns JSON.
 
-class Problem extends Error {} // A mistake in the spec, and not a crash of the game.
-
 const MOST_LINES = 20;
 const SANDBOX = "allow-scripts allow-same-origin allow-forms allow-pointer-lock";
 
@@ -63,68 +61,19 @@ function host(settings, address) {
   async function callAll(callbacks) {
     for (const callback of callbacks) {
       if (run.fault || run.left) return;
-      try {
-        callback();
-      } catch (error) {
-        run.win.reportError(error);
-      }
+      queueMicrotask(callback); // If it throws, Chromium says where, even of what is no Error.
       await settle();
     }
-  }
-
-  function evaluate(option, work) {
-    run.evaluating = option;
-    try {
-      return work();
-    } catch (error) {
-      const name = error?.name && error.name !== "Error" ? `${error.name}: ` : "";
-      throw new Problem(`option ${option} failed: ${name}${brief(error?.message ?? error)}.`);
-    } finally {
-      run.evaluating = "";
-    }
-  }
-
-  function reader(values) {
-    const compiled = (option, text) => text && evaluate(option, () => compile(run.win, text));
-    const reward = compiled("reward", settings.reward);
-    const done = compiled("done", settings.done);
-    const parts = Object.entries(values).map(([name, text]) => {
-      const value = compiled(`values.${name}`, text);
-      const write = () => {
-        const now = value();
-        return now === undefined ? "" : `"${name}":${encode(now)}`;
-      };
-      return () => {
-        try {
-          return evaluate(`values.${name}`, write);
-        } catch (problem) {
-          if (settings.guessed) return "";
-          throw problem;
-        }
-      };
-    });
-    const points = () => {
-      const number = reward();
-      if (Number.isFinite(number) || typeof number === "boolean") return +number;
-      throw new Error(`it gave ${brief(number)}, and not a finite number`);
-    };
-    return (stepped) => {
-      const state = parts.map((part) => part()).filter(Boolean);
-      const gained = stepped && reward ? evaluate("reward", points) : 0;
-      const over = stepped && (run.left || (done && evaluate("done", done)));
-      run.rows.push(`[{${state}},${gained},${Boolean(over)}]`);
-      return over;
-    };
   }
 
   const seconds = `${settings.patience / 2000} s`;
 
   async function untilReady() {
-    const ready = evaluate("ready", () => compile(run.win, settings.ready));
+    const ready = evaluate(run, "ready", () => compile(run.win, settings.ready));
     const deadline = performance.now() + settings.patience / 2;
     for (let frames = 0, reason = ""; !run.fault && !run.left; frames++) {
       try {
-        if (evaluate("ready", ready)) return;
+        if (evaluate(run, "ready", ready)) return;
       } catch (problem) { // What it reads may not exist yet.
         reason = ` Last, ${problem.message}`;
       }
@@ -140,7 +89,7 @@ function host(settings, address) {
   async function perform(option) {
     if (run.fault) return;
     let outcome = null;
-    Promise.resolve(evaluate(option, () => (0, run.win.eval)(settings[option]))).then(
+    Promise.resolve(evaluate(run, option, () => (0, run.win.eval)(settings[option]))).then(
       () => (outcome = () => {}),
       (error) => (outcome = () => { throw error; }),
     );
@@ -148,7 +97,7 @@ function host(settings, address) {
     for (const end = performance.now() + settings.patience / 2; !outcome; await pause(1)) {
       if (performance.now() > end) throw new Problem(`option ${option} did not finish in ${seconds}.`);
     }
-    evaluate(option, outcome);
+    evaluate(run, option, outcome);
   }
 
   async function firstFrame() { // For a picture, and for the values that only the game's loop sets.
@@ -254,7 +203,7 @@ function host(settings, address) {
         if (fresh) {
           clearStorage();
           await loadPage();
-          run.read = reader(values);
+          run.read = reader(run, settings, values);
         }
         if (settings.restart) await restart(words);
         if (!run.fault && !settings.start.length) run.read(false);

@@ -9,6 +9,54 @@ function compile(win, text) {
   return new win.Function(`return (${text.replace(/;\s*$/, "")}\n)`);
 }
 
+class Problem extends Error {} // A mistake in the spec, and not a crash of the game.
+
+function evaluate(run, option, work) {
+  run.evaluating = option;
+  try {
+    return work();
+  } catch (error) {
+    const name = error?.name && error.name !== "Error" ? `${error.name}: ` : "";
+    throw new Problem(`option ${option} failed: ${name}${brief(error?.message ?? error)}.`);
+  } finally {
+    run.evaluating = "";
+  }
+}
+
+// Returns a function that adds a row of state, reward and done to the run, and returns done.
+function reader(run, settings, values) {
+  const compiled = (option, text) => text && evaluate(run, option, () => compile(run.win, text));
+  const reward = compiled("reward", settings.reward);
+  const done = compiled("done", settings.done);
+  const parts = Object.entries(values).map(([name, text]) => {
+    const value = compiled(`values.${name}`, text);
+    const write = () => {
+      const now = value();
+      return now === undefined ? "" : `"${name}":${encode(now)}`;
+    };
+    return () => {
+      try {
+        return evaluate(run, `values.${name}`, write);
+      } catch (problem) {
+        if (settings.guessed) return "";
+        throw problem;
+      }
+    };
+  });
+  const points = () => {
+    const number = reward();
+    if (Number.isFinite(number) || typeof number === "boolean") return +number;
+    throw new Error(`it gave ${brief(number)}, and not a finite number`);
+  };
+  return (stepped) => {
+    const state = parts.map((part) => part()).filter(Boolean);
+    const gained = stepped && reward ? evaluate(run, "reward", points) : 0;
+    const over = stepped && (run.left || (done && evaluate(run, "done", done)));
+    run.rows.push(`[{${state}},${gained},${Boolean(over)}]`);
+    return over;
+  };
+}
+
 // JSON, but with NaN and Infinity, which Python reads and which a hunt may well be looking for.
 function encode(whole) {
   let items = 0;
