@@ -166,9 +166,10 @@ def endurance(options: argparse.Namespace) -> None:
             [*command, *flags], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         print("| minute | the hunt, MB | its workers, MB | most on disk, MB |")
+        began = time.monotonic()
         for minute in range(1, options.minutes + 1):
             peaks = [0, 0, 0]
-            for _ in range(59):
+            while time.monotonic() < began + 60 * minute:
                 time.sleep(1)
                 with contextlib.suppress(psutil.Error, OSError):
                     others = sum(p.memory_info().rss for p in hunt.children(recursive=True))

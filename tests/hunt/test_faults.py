@@ -80,7 +80,7 @@ def test_an_easy_crash_is_reported_and_then_avoided(tmp_path, strategy):
     target, crash = outcome.findings
     assert (target.actions, crash.actions, crash.rate.share) == ([2, 0, 1], [3], 1)
     log = (tmp_path / "log").read_text()
-    assert log.count("!") < 130  # Forty are for its rate, in a hunt of thousands of runs.
+    assert log.count("!") < 110  # Forty are for its rate.
     assert outcome.steps == log.count(".") + log.count("!")
 
 

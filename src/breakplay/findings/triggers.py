@@ -75,7 +75,11 @@ def learn_trigger(
             lead = int(rng.integers(min(_LONGEST_LEAD, longest - len(low)) + 1))
             ending = low + rng.random(low.shape) * (high - low + controls.whole)
             ending = np.where(controls.whole, np.floor(ending), ending).clip(low, high)
-            inputs = np.concatenate((held_inputs(controls, rng, lead + 1)[:lead], ending))
+            before = held_inputs(controls, rng, lead + 1)[:lead]
+            # An easy trigger is in most random inputs, which would then fail too soon to tell.
+            inputs = np.concatenate(
+                (without([Trigger(fault, low, high)], controls, before), ending)
+            )
             (result,) = runner.play([exact(seeds.fresh(), inputs)])
             if not result.fault and result.steps == len(inputs):
                 return False
