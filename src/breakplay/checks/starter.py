@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.checks import webpage
+from breakplay.adapters.bridge.godot import is_named as is_godot
 from breakplay.checks.checkup import counted
 from breakplay.checks.inventory import Inventory, Value, describe_actions
 from breakplay.checks.naming import identify
@@ -178,6 +179,12 @@ def _lines(
     if "options" not in game and not page:
         yield "# options = {}  # Passed to the game."
     yield "# timeout = 10  # Seconds for one step or reset before it counts as a hang."
+    if "options" not in game and is_godot(game.get("command", [""])):
+        yield ""
+        yield "# [game.options.godot]"
+        yield '# values = { x = "Player:position:x" }  # In place of those listed above.'
+        yield '# start = [":new_game()"]  # Called after each reset, to get past a menu.'
+        yield "# frames = 4  # To a step."
     if page:
         yield from webpage.option_lines(page, _toml)
     yield ""
