@@ -48,9 +48,9 @@ const acts = {
     requestAnimationFrame(async () => { await 0; await 0; at("promise")() });
     requestAnimationFrame(at("frame"));
   },
-  k() { note(Math.random(), [...crypto.getRandomValues(new Uint32Array(2))], crypto.randomUUID(), Date()) },
+  k() { note(Math.random(), crypto.getRandomValues(new Int32Array(2)).join(), Date()) },
   l() {
-    fetch("level.json").then((reply) => reply.json()).then((level) => note("fetched", level, frames));
+    fetch("level.json").then((reply) => reply.json()).then((it) => note("fetched", it, frames));
     Object.assign(new Image(), { src: "dot.png", onload: () => note("image", frames) });
   },
   m() { (function ping() { (function pong() { ping() })() })() },
@@ -299,8 +299,8 @@ class Neighbour(ThreadingHTTPServer):
 
 
 REACH = """<body><script>
-const ended = (target) => new Promise((end) => (target.onload = target.onerror = target.onmessage = end));
-const add = (tag, settings) => document.body.appendChild(Object.assign(document.createElement(tag), settings));
+const ended = (it) => new Promise((end) => (it.onload = it.onerror = it.onmessage = end));
+const add = (tag, to) => document.body.appendChild(Object.assign(document.createElement(tag), to));
 function reach(site) {
   const worker = `fetch("${site}/worker").finally(() => postMessage(0)).catch(() => {})`;
   open(`${site}/popup`);

@@ -67,8 +67,8 @@ function stopClock(win, fps) {
   const once = (win.setTimeout = setTimer(false));
   win.setInterval = setTimer(true);
   win.clearTimeout = win.clearInterval = win.cancelIdleCallback = (id) => void timers.delete(+id);
-  win.requestIdleCallback = (call) =>
-    once(call, 1000 / fps, { didTimeout: false, timeRemaining: () => Math.max(0, 10 - ++reads / 100) });
+  const idle = { didTimeout: false, timeRemaining: () => Math.max(0, 10 - ++reads / 100) };
+  win.requestIdleCallback = (call) => once(call, 1000 / fps, idle);
   win.requestAnimationFrame = win.webkitRequestAnimationFrame = (call) => {
     painters.set(++lastId, call);
     return lastId;

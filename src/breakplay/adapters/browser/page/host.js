@@ -95,7 +95,7 @@ function host(settings, address) {
     );
     await settle();
     for (const end = performance.now() + settings.patience / 2; !outcome; await pause(1)) {
-      if (performance.now() > end) throw new Problem(`option ${option} did not finish in ${seconds}.`);
+      if (performance.now() > end) throw new Problem(`option ${option} took over ${seconds}.`);
     }
     evaluate(run, option, outcome);
   }
@@ -164,7 +164,7 @@ function host(settings, address) {
 
     // Called in each new frame, before any script of the page.
     adopt(win) {
-      if (run.win || win.frameElement !== run.element || win.location.href === "about:blank") return;
+      if (run.win || win.frameElement !== run.element || win.document.URL === "about:blank") return;
       const own = run;
       run.win = win;
       const reseed = tameChance(win);

@@ -5,10 +5,12 @@ function hands(win, inputs) {
   let held = [];
 
   const down = (name) => held.some((index) => inputs[index].key === name);
-  const modifiers = () => ({ altKey: down("Alt"), ctrlKey: down("Control"), shiftKey: down("Shift") });
   const keyOf = (input) => (down("Shift") && input.shifted) || input.key;
-  const textOf = (key) => (key === "Enter" ? "\r" : key.length === 1 && !down("Control") ? key : "");
-  const common = () => ({ bubbles: true, cancelable: true, composed: true, view: win, ...modifiers() });
+  const textOf = (key) => (key === "Enter" ? "\r" : key.length > 1 || down("Control") ? "" : key);
+  const common = () => ({
+    bubbles: true, cancelable: true, composed: true, view: win,
+    altKey: down("Alt"), ctrlKey: down("Control"), shiftKey: down("Shift"),
+  });
 
   // Yields each input that goes up or comes down, on the way to holding `wanted`.
   function* changes(wanted) {

@@ -73,7 +73,9 @@ function watchLoads(win, note) {
         hook(this);
       },
     });
-    after(prototype, "setAttribute", (_, element, [name]) => void (name === "src" && hook(element)));
+    after(prototype, "setAttribute", (_, element, [name]) => {
+      if (name === "src") hook(element);
+    });
   }
   onSource(win.HTMLImageElement.prototype, (image) => {
     if (image.loading !== "lazy") untilEvent(image, ["load", "error"], () => !image.src);

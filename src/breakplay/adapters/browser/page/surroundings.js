@@ -57,8 +57,9 @@ function brief(value) {
 // Most of a frame's time can go on pixels that nobody sees.
 function skipPainting(win, skipping) {
   const canvas = win.CanvasRenderingContext2D.prototype;
-  const calls = ["drawImage", "fillRect", "strokeRect", "clearRect", "fill", "stroke", "fillText", "strokeText"];
-  for (const name of calls) {
+  for (const name of [
+    "drawImage", "fillRect", "strokeRect", "clearRect", "fill", "stroke", "fillText", "strokeText",
+  ]) {
     const real = canvas[name];
     canvas[name] = function (...given) {
       if (!skipping()) real.apply(this, given);

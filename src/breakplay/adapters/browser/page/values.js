@@ -69,7 +69,7 @@ function encode(whole) {
     if (typeof value.then === "function") throw new Error("it is a promise, and not a value");
     const inner = (item) => {
       if (++items > MOST_ITEMS || depth >= MOST_DEPTH) {
-        throw new Error(`it has over ${MOST_ITEMS} items or ${MOST_DEPTH} levels. Name a part of it`);
+        throw new Error(`it has over ${MOST_ITEMS} items or ${MOST_DEPTH} levels. Name a part`);
       }
       return write(item, depth + 1);
     };
