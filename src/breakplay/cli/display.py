@@ -17,7 +17,7 @@ _STOPS = {
     "findings": "it has the findings asked for",
     "budget": "the budget is spent",
     "time": "the time is up",
-    "interrupted": "it was interrupted",
+    "interrupted": "it was interrupted. Add --resume to go on",
     "exhausted": "the strategy has nothing more to try",
     "error": "of an error",
 }

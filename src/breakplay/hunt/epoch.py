@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import replace
 
+from breakplay.checks.quick import quick_check
 from breakplay.errors import GameError
 from breakplay.findings.faults import exact
 from breakplay.findings.finding import Finding
@@ -86,6 +87,10 @@ class Epoch:
         runner = Runner(pool, ledger.spent, "search", ledger.left)
         self.shelf.groups, notes = make_groups(plan, game, runner, self._seeds, self.shelf.findings)
         self.notes += notes
+        if not ledger.runs and not game.faults:
+            warnings, steps = quick_check(pool, target.steps, ledger.left)
+            ledger.spent["search"] += steps
+            self.notes += warnings
 
     def search(self) -> Stop | None:
         """Why the hunt is over, or None if only the epoch is."""
@@ -108,6 +113,7 @@ class Epoch:
             if groups.needs_values:
                 groups.relax(self._share_spent())
             window = min(_FEWEST_IN_FLIGHT + int(ledger.runs * _SHARE_IN_FLIGHT), _MOST_IN_FLIGHT)
+            window = max(window, self._plan.spec.search.parallel or 0)
             # One run is held back, to record the nearest if nothing is found.
             affordable = ledger.left // length - 1
             room = min(window, affordable) - len(flying)

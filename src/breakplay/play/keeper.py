@@ -82,7 +82,7 @@ def _serve(control: Connection, spec: Spec, folder: Path) -> None:
                 else:
                     known = order
             elif game and (death := game.look(known)):
-                game, slowest = None, game.slowest
+                slowest, game = game.slowest, None
                 control.send(death)
     finally:
         if game:
