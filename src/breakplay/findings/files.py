@@ -17,7 +17,7 @@ from breakplay.findings.finding import Finding, Jittered, Knockout, Size
 from breakplay.search.protocol import Fault
 from breakplay.spec import Spec, spec_from_tables
 from breakplay.spec.load import read_text
-from breakplay.spec.model import MAX_STEPS
+from breakplay.spec.model import MAX_STEPS, GameTable
 from breakplay.spec.shapes import holds_over, json_excess
 
 FORMAT = "breakplay-finding"
@@ -171,7 +171,20 @@ def spec_of(finding: Finding) -> Spec:
     here = finding.file.resolve().parent
     folders = [(here / finding.spec_folder).resolve(), here, *_above(here), Path.cwd()]
     game = spec_from_tables(finding.spec, finding.file.name, here).game
+    # A Path would raise for a word of a command that is too long to be a file's name.
+    holds = (f for f in folders if any(os.path.exists(f / n) for n in _signs(game)))  # noqa: PTH110
+    # A command needs a folder to run in, even if it names no file.
+    otherwise = here if game.command and not folders[0].is_dir() else folders[0]
+    return spec_from_tables(finding.spec, finding.file.name, next(holds, otherwise))
+
+
+def _signs(game: GameTable) -> list[str]:
+    """Files by which the game's folder is known."""
+    if game.command:
+        words = [word for word in game.command if Path(word).name not in ("", "..")]
+        return [*(word for word in words if not Path(word).is_absolute()), "project.godot"]
+    if game.browser:
+        return [game.browser, re.split(r"[?#]", game.browser)[0]]
     source = (game.python or game.gymnasium or "").rpartition(":")[0]
     top = source if source.endswith(".py") else source.partition(".")[0]
-    holds = (f for f in folders if (f / top).exists() or (f / f"{top}.py").exists())
-    return spec_from_tables(finding.spec, finding.file.name, next(holds, folders[0]))
+    return [top, f"{top}.py"]
