@@ -102,3 +102,17 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+@pytest.mark.parametrize(("bug", "limit"), [("sleep", {"timeout": 0.5}), ("grow", {"memory": 200})])
+def test_a_known_fault_is_not_waited_for(bug, limit):
+    loose = spec_for(faulty.Mined, {"bug": bug}, timeout=20)
+    with ProcessPool(replace(loose, game=loose.game.model_copy(update=limit)), 1) as pool:
+        known = pool.map(Player.play, [pressing(3)])[0].result.fault
+    ticks = []
+    with ProcessPool(loose, 1, lambda: ticks.append(None)) as pool:
+        pool.map(Player.play, [pressing(0)])
+        ticks.clear()
+        pool.expect_hangs(frozenset([known.key]))
+        assert pool.map(Player.play, [pressing(3)])[0].result.fault.key == known.key
+    assert len(ticks) < 150  # The whole timeout takes 200.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from breakplay.findings.faults import exact
 from breakplay.findings.triggers import Trigger, first_trigger, without
 from breakplay.game import Inputs
+from breakplay.play.keeper import OUT_OF_MEMORY
 from breakplay.play.omens import Omen
 from breakplay.play.player import Job, Played, Player
 from breakplay.play.pool import Pool
@@ -116,7 +117,7 @@ class Lookout(Pool):
             if len(self.seen) >= MOST_CAUSES:
                 return
             self.new.append(Sighting(job, fault))
-            if fault.kind == "hang" and fault.line:
+            if fault.line and (fault.kind == "hang" or fault.cause == OUT_OF_MEMORY):
                 self._hangs |= {key}
                 self._pool.expect_hangs(self._hangs)
         self.seen[key] += in_search

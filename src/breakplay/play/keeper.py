@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import math
 import multiprocessing
 import os
 import signal
@@ -32,6 +33,7 @@ _START_SECONDS = 60.0
 _ENGINE_SECONDS = 5.0  # An adapter times its own engine, and knows more about why it hung.
 _LOOK_SECONDS, _CENSUS_SECONDS = 0.04, 1.0
 _LEAST_PATIENCE, _PATIENCE_SHARE = 0.1, 1 / 20
+_SUSPECT_GROWTH = 128 << 20
 _MAX_LOG_BYTES = 1 << 20
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -129,6 +131,8 @@ class _Game:
         self._family = _descendants()
         self._counted = self._looked = time.monotonic()
         self._beats, self._silence, self._sampled = 0, 0.0, False
+        self._held = math.inf
+        """Its memory when this step began, until the step has been sampled for growing."""
         self.slowest = slowest
         """The longest that a step has taken and still ended."""
 
@@ -136,7 +140,9 @@ class _Game:
         pulse, table, now = self.pulse[:], self._spec.game, time.monotonic()
         if (code := self.process.exitcode) is not None:
             return self._died(faults.from_exit(code, self._dump(), self._spec.folder), pulse)
+        memory = self._memory(now)
         if pulse[BEATS] != self._beats or pulse[STATE] == IDLE:
+            self._held = memory if pulse[STATE] != STARTING else math.inf
             if self._beats:  # Not its start.
                 self.slowest = max(self.slowest, self._silence)
             self._beats, self._silence, self._sampled = pulse[BEATS], 0.0, False
@@ -144,9 +150,12 @@ class _Game:
             self._silence += min(now - self._looked, 10 * _LOOK_SECONDS)
         self._looked = now
         self._trim_log()
-        if self._memory(now) > table.memory * 2**20:
-            message = f"it took over {table.memory:,} MB"
-            return self._died(self._sample("crash", OUT_OF_MEMORY, message), pulse)
+        over = memory > table.memory * 2**20
+        if over or (known and memory > self._held + _SUSPECT_GROWTH):
+            self._held = math.inf
+            fault = self._sample("crash", OUT_OF_MEMORY, f"it took over {table.memory:,} MB")
+            if over or fault.key in known:
+                return self._died(fault, pulse)
         starting = pulse[STATE] == STARTING
         limit = table.timeout
         if table.kind in ("command", "browser"):

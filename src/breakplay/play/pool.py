@@ -58,7 +58,7 @@ class Pool(ABC):
         """Release the games, without waiting for answers."""
 
     def expect_hangs(self, keys: frozenset[Any]) -> None:  # noqa: B027
-        """A slow step need not be waited for to the end, if it is at one of these `Fault.key`s."""
+        """A step that is slow, or grows, at one of these `Fault.key`s may be ended early."""
 
     def map(self, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]) -> list[Any]:
         """The answers to several calls, on a pool that has none outstanding."""
@@ -260,7 +260,8 @@ class ProcessPool(Pool):
         if not self._has_started or worker.false_starts >= _MOST_FALSE_STARTS:
             raise worker.refusal or _false_start(fault)
         worker.new_game()
-        if culprit and fault.cause in _OUTSIDE_CAUSES and culprit[0] not in self._suspects:
+        is_doubtful = fault.cause in _OUTSIDE_CAUSES and fault.key not in self._known_hangs
+        if culprit and is_doubtful and culprit[0] not in self._suspects:
             self._suspects.add(culprit[0])
             self._send(worker, [culprit])
         elif culprit:
