@@ -205,3 +205,21 @@ def test_hidden_files_environments_and_hunts_stay_at_home(tmp_path, monkeypatch)
     assert os.access(tmp_path / "whole/b/run", os.X_OK)
     assert unpacked(part, "part") == [Path("a.py")]
     assert "only Python files" in part.advice
+
+
+def test_a_hunt_that_loses_its_scheduler_says_so_and_can_go_on_without_it(tmp_path, cluster):
+    """It ends the cluster, and so comes last."""
+    log = tmp_path / "log"
+    spec = spec_file(tmp_path, planted.Safe, {"log": str(log)}, unwanted="score > 1")
+    flags = ["--time", "1h", "--cluster", cluster.address, "--out", "out", "--json"]
+    hunt = Command("hunt", spec, *flags, cwd=tmp_path)
+    playing = eventually(lambda: log.exists() and len(log.read_text().split()) > 50)
+    cluster.client.close()
+    cluster.scheduler.kill()
+    summary = json.loads(hunt.finish().out)
+    assert playing
+    assert (hunt.status, summary["stopped"]) == (2, "error")
+    assert "Lost the scheduler" in summary["error"]
+    assert "Traceback" not in hunt.err, hunt.err
+    budget = summary["steps"] + 500
+    assert run_hunt(spec, out=tmp_path / "out", resume=True, budget=budget).stopped == "budget"

@@ -156,10 +156,12 @@ class Link:
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs with a traceback what we report in a sentence."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    names = ("distributed", "distributed.client", "tornado.application", "asyncio")
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
