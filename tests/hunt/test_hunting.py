@@ -87,6 +87,7 @@ def test_confirmation_plays_100_runs_on_seeds_of_its_own(tmp_path):
     assert finding.found_at_step == outcome.spent["search"] + outcome.spent["confirmation"]
     seeds = re.findall(r"\d+", (tmp_path / "log").read_text())
     seeds = [seed for seed in seeds if int(seed) != finding.seed]  # The report plays it again.
+    seeds = [seed for seed in seeds if int(seed) > 10_000]  # So does the quick check, its own.
     assert len(set(seeds)) == len(seeds)
 
 

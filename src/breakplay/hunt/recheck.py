@@ -39,6 +39,7 @@ BUDGET_RUNS = 1500
 _FEWEST_RUNS = 200  # A shorter search that finds nothing says nothing.
 _RUNS, _MORE_RUNS = 100, 300
 _FIRST_RUNS = 4
+_MANY_CANDIDATES = 10  # After so many have failed, one more that is cut short is no news.
 
 
 @dataclass(frozen=True)
@@ -168,7 +169,7 @@ def _searched(before: Recheck, spec: Spec, outcome: Outcome) -> Recheck:
         and best.share >= spec.target.rate
     ):
         doubt = doubt or f"A variant hit in {best.hits} of {best.runs} runs, too few to confirm it."
-    if outcome.cut_short:
+    if outcome.cut_short and outcome.rejected < _MANY_CANDIDATES:
         doubt = doubt or "The search ended while a variant was being confirmed."
     if outcome.last.runs < _FEWEST_RUNS:
         doubt = doubt or f"Only {outcome.last.runs} variants were tried."
