@@ -30,7 +30,7 @@ func _physics_process(delta):
 	if _dash_time > 0:
 		_dash_time -= delta
 		if _dash_time <= 0:
-			_stand()
+			_end_dash()
 	_wind = clamp(_wind + rand_range(-3, 3), -20, 20)
 	var direction = Input.get_action_strength("right") - Input.get_action_strength("left")
 	velocity.x = direction * (DASH_SPEED if _dash_time > 0 else SPEED) + _wind
@@ -38,5 +38,6 @@ func _physics_process(delta):
 	velocity = move_and_slide(velocity, Vector2.UP)
 
 
-func _stand():
-	can_jump = true  # The fault: a dash may end in the air. It should be is_on_floor().
+func _end_dash():
+	_dash_time = 0.0
+	can_jump = true  # The fault: a dash may end in the air. Remove this line.

@@ -1,0 +1,62 @@
+"""Command specs, and the whole round of a planted fault, for the bridge's tests."""
+
+import contextlib
+import os
+import re
+import shutil
+
+import pytest
+
+from breakplay import load_spec, recheck_findings
+from breakplay.adapters import open_game
+from breakplay.spec import spec_from_tables
+from tests.support import ROOT, hunt_here
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+
+
+def command_spec(folder, command, options=None, *, game=None, **target):
+    tables = {
+        "game": {"command": command, "options": options or {}, "timeout": 60, **(game or {})},
+        "target": {"unwanted": "False", "steps": 40, **target},
+    }
+    return spec_from_tables(tables, "test.toml", folder)
+
+
+def opened(*arguments, **keys):
+    return contextlib.closing(open_game(command_spec(*arguments, **keys)))
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def replace_in(file, old, new):
+    text = file.read_text(encoding="utf-8")
+    assert text.count(old) == 1
+    file.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def found_shrunk_and_fixed(spec_file, patch):
+    """Hunt, and recheck before and after `patch()`. Returns the finding."""
+
+    def verdicts():
+        rechecks = recheck_findings(out, workers=1, budget=10_000, out=spec_file.parent / "again")
+        return [recheck.verdict for recheck in rechecks]
+
+    with spec_file.open("a") as file:
+        file.write("\n[search]\nshrink_runs = 300\n")
+    out = spec_file.parent / "out"
+    out.mkdir()
+    (finding,) = hunt_here(load_spec(spec_file), out, "default", budget=200_000).findings
+    assert finding.hits >= 87
+    assert len(finding.actions) < finding.shrunk_from.steps
+    assert verdicts() == ["present"]
+    patch()
+    assert verdicts() == ["fixed"]
+    return finding
