@@ -14,7 +14,7 @@ demo: .venv/has-atari
 	$(BIN)/breakplay hunt examples/ice_hockey.toml
 
 test: .venv/has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

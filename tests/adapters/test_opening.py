@@ -48,7 +48,7 @@ def test_a_python_game_is_found_beside_the_spec_and_gets_its_options(start, refe
         ({"gymnasium": "Boss-v0"}, 'the module that registers it: "my_envs:Boss-v0"'),
         ({"gymnasium": "mine.py:Boss-v0"}, 'not a file: "mine:Boss-v0"'),
         ({"gymnasium": "absent:Boss-v0"}, "No module named 'absent'"),
-        ({"browser": "index.html"}, "not supported yet"),
+        ({"browser": "index.html"}, "index.html"),
     ],
 )
 def test_a_game_that_cannot_start_is_explained(start, game, message):

@@ -50,13 +50,10 @@ def _open(spec: Spec) -> Game:
         from breakplay.adapters.browser import BrowserGame
 
         return BrowserGame(table.browser, table.options, spec.folder, table.timeout)
-    if table.bundled:
-        from breakplay.games import open_bundled
+    from breakplay.games import open_bundled
 
-        return open_bundled(table.bundled, table.options, spec.folder, load_callable)
-    raise GameError(
-        "this kind of game is not supported yet. Use atari, bundled, gymnasium or python."
-    )
+    assert table.bundled
+    return open_bundled(table.bundled, table.options, spec.folder, load_callable)
 
 
 def as_game(made: Any, seating: Any = None, folder: Path = Path()) -> Game:

@@ -9,15 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 import breakplay
-from breakplay.cli import display, units
+from breakplay.cli import arena, check, collect, display, ghost, init, recheck, units, view
 from breakplay.errors import BreakplayError
+
+_HUNTING, _GHOSTS = Group("Hunt", sort_key=0), Group("Ghosts", sort_key=1)
 
 app = App(
     name="breakplay",
-    help="Search a game's inputs for what must not happen, and prove how often it works.",
+    help="Find and prove exploits in games, and test bots against recorded players.",
     version=lambda: version("breakplay"),
     default_parameter=Parameter(negative=()),
     result_action="return_value",
@@ -25,7 +27,7 @@ app = App(
 )
 
 
-@app.command
+@app.command(group=_HUNTING)
 def hunt(
     spec: Path,
     /,
@@ -102,7 +104,7 @@ def hunt(
     return 1 if fail_on_finding and outcome.findings else 0
 
 
-@app.command
+@app.command(group=_HUNTING)
 def replay(
     finding: Path,
     /,
@@ -152,16 +154,12 @@ def replay(
     return 0
 
 
-app.command("breakplay.cli.init:init")
-app.command("breakplay.cli.check:check")
-app.command("breakplay.cli.recheck:recheck")
-app.command("breakplay.cli.recheck:accept")
-app.command("breakplay.cli.arena:arena")
-app.command("breakplay.cli.collect:collect")
-app.command("breakplay.cli.collect:matches", name="matches")
-app.command("breakplay.cli.view:view")
-app.command("breakplay.cli.ghost:ghost")
-app.command("breakplay.cli.ghost:tune")
+for command in (init.init, check.check, recheck.recheck, recheck.accept):
+    app.command(command, group=_HUNTING)
+for command in (arena.arena, collect.collect, view.view, ghost.ghost, ghost.tune):
+    app.command(command, group=_GHOSTS)
+collect.matches.group = _GHOSTS
+app.command(collect.matches, name="matches")
 
 
 def run(arguments: list[str] | None = None) -> int:

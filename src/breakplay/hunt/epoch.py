@@ -87,7 +87,7 @@ class Epoch:
         runner = Runner(pool, ledger.spent, "search", ledger.left)
         self.shelf.groups, notes = make_groups(plan, game, runner, self._seeds, self.shelf.findings)
         self.notes += notes
-        if not ledger.runs and not game.faults:
+        if plan.illustrated and not ledger.runs and not game.faults:
             warnings, steps = quick_check(pool, target.steps, ledger.left)
             ledger.spent["search"] += steps
             self.notes += warnings

@@ -31,7 +31,7 @@ class Plan:
     only: Kind | None = None
     """The one group of `kinds` that counts."""
     illustrated: bool = True
-    """Whether to go on after a confirmation: to shrink, study and record the finding."""
+    """Whether to do more than search and confirm: check the game, and shrink and show findings."""
     quarry: Literal["any", "target first", "target"] | Fault = "target first"
     """What counts toward `findings`. With "target first", faults are reported without counting."""
     journal: Path | None = None
