@@ -42,6 +42,8 @@ def play(game: BrowserGame, seed: int, actions: Sequence[Any], whole: bool) -> l
     if whole:
         game.expect(list(actions))
     for action in actions:
+        if not whole:
+            game.expect([action])  # Or it would paint where the other side need not.
         outcomes.append(game.step(action))
         if outcomes[-1][2]:
             break

@@ -7,6 +7,7 @@ import tomllib
 
 import psutil
 import pytest
+from PIL import Image
 
 from tests.support import ROOT, Command, eventually, run
 
@@ -41,7 +42,10 @@ def test_the_planted_fault_is_found_shrunk_and_called_fixed(tmp_path):
     assert finding["kind"] == "target" and finding["hits"] >= 87
     assert 3 in finding["actions"]  # The roll.
     assert len(finding["actions"]) < 45  # Walking alone would take 37, if there were no gate.
-    assert list(tmp_path.rglob("*.gif"))
+
+    answer("replay", finding["file"], "--runs", 5, "--gif", "roll.gif", *ONE, cwd=tmp_path)
+    with Image.open(tmp_path / "roll.gif") as animation:
+        assert animation.size == (480, 200) and animation.n_frames > 20
 
     patched = "--spec", "vault_fixed.toml", "--budget", 25_000
     (verdict,) = answer("recheck", finding["file"], *patched, *ONE, cwd=tmp_path)["findings"]

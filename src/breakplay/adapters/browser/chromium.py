@@ -158,7 +158,7 @@ class Chromium:
         page = self._page = await context.new_page()
         crashed = self._crashed = self._loop.create_future()
         for event in ("crash", "close"):
-            page.on(event, lambda _: crashed.done() or crashed.set_result(None))
+            page.on(event, lambda _: crashed.cancel())
         await page.add_init_script(_FIRST_SCRIPT)
         response = await page.goto(self._site.url, wait_until="commit", timeout=0)
         if response and not response.ok:

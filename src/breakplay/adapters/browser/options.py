@@ -111,6 +111,6 @@ def _problem(error: Any) -> str:
     path = ".".join(f"{part:.60}" for part in error["loc"] if isinstance(part, str))
     if error["type"] == "value_error":
         return f"option {path}: {error['ctx']['error']}"
-    (example,) = known[name].examples or ()
+    example = "".join(known[name].examples or ())
     wrong = error["msg"].replace(" after validation", "").removeprefix("Input ").lower()
     return f"option {path}: {wrong} (got {error['input']!r:.60}). For example: {name} = {example}"

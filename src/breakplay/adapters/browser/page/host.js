@@ -111,7 +111,7 @@ function host(settings, address) {
       root.append(run.element);
     });
     if (!run.win) throw new Problem("the page refuses to load in a frame (X-Frame-Options).");
-    if (!run.win.document.hasFocus()) run.win.focus();
+    run.win.focus();
     await settle();
     if (settings.ready) await untilReady();
     if (settings.setup) await perform("setup");

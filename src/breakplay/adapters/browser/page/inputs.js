@@ -64,6 +64,7 @@ function hands(win, inputs) {
         detail: +!type.endsWith("move"), pointerId: 1, pointerType: "mouse", isPrimary: true,
       }));
     }
+    if (pressed) yield () => target.focus?.({ preventScroll: true });
   }
 
   return {

@@ -6,6 +6,7 @@ function tame(win, run) {
   win.confirm = () => true;
   win.prompt = (_, offered = "") => String(offered);
   win.open = () => null;
+  win.Document.prototype.hasFocus = () => true; // The frame gets it only once it has loaded.
 
   const granted = () => win.Promise.resolve();
   win.HTMLMediaElement.prototype.play = granted;
