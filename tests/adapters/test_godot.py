@@ -76,6 +76,9 @@ func _physics_process(_delta):
 		while how == "hang":
 			pass
 		rolls[9] = 0
+
+func reload():
+	get_tree().reload_current_scene()
 """
 
 
@@ -108,6 +111,12 @@ def test_a_bare_command_finds_the_actions_and_values_and_runs_repeat(project):
     assert first == again
     assert all(a != b for a, b in zip(last["rolls"], other[-1]["rolls"], strict=True))
     assert set(project.iterdir()) == before
+
+
+def test_runs_repeat_across_a_change_of_scene(project):
+    options = {"godot": {"start": [":reload()"], "warm_up": 3, "values": {"rolls": ":rolls"}}}
+    with opened(project, GODOT, options) as game:
+        assert game.reset(1) == game.reset(1) != game.reset(2)
 
 
 def test_the_options(project):

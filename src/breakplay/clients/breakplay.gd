@@ -32,6 +32,7 @@ var _phase = Phase.WAITING
 var _frames_left = 0
 var _id = 0
 var _seed = 0
+var _sown_scene = 0
 var _batch = []
 var _next = 0
 var _held = []
@@ -76,6 +77,10 @@ func _initialize():
 
 # Called at the start of each frame, before any node's _physics_process.
 func _iteration(_delta):
+	var playing = _phase == Phase.STEPPING or _phase == Phase.WARMING
+	if playing and current_scene and current_scene.get_instance_id() != _sown_scene:
+		_seed = hash(str(_seed))  # The game has changed scene, and another _ready has run.
+		_sow()
 	_frames_left -= 1
 	if _frames_left > 0 or _phase == Phase.OVER:
 		return false
@@ -252,6 +257,7 @@ func _renew(node):
 
 func _sow():
 	seed(_seed)
+	_sown_scene = current_scene.get_instance_id() if current_scene else 0
 	for node in _family(root):
 		var script = node.get_script()
 		if not script:

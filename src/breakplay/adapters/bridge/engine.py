@@ -44,10 +44,12 @@ class Engine:
         self._id, self._asked = (self._id or 0) + 1, do
         self._link.send(f"{_encode({'id': self._id, 'do': do, **fields})}\n".encode())
 
-    def reply(self, read: Callable[[Reply], _T], seconds: float | None = None) -> _T:
+    def reply(
+        self, read: Callable[[Reply], _T], seconds: float | None = None, coming: int = 1
+    ) -> _T:
         """What `read` makes of the next reply. Raises `EngineFault` for a crash or a hang."""
         try:
-            line = self._link.receive(seconds or self._timeout)
+            line = self._link.receive(seconds or self._timeout, coming)
             reply = messages.parsed(line)
             if "crash" in reply or "error" in reply:
                 raise self._reported(reply)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from breakplay.adapters.bridge.launch import Launch
 from breakplay.errors import GameError
 from breakplay.game import State
 
-FIRST_BATCH = 16
+_LEAST_BATCH, _RECENT_RUNS = 16, 8
 _BATCH_SECONDS = 0.25
 _LEFTOVER_SECONDS = 1.0
 
@@ -50,6 +51,7 @@ class BridgeGame:
         self._coming: list[Any] = []
         self._sent = self._owed = self._played = 0
         self._sent_at, self._batch, self._pace = 0.0, 0, 0.0
+        self._lasted = deque([0], _RECENT_RUNS)
         self.dropped = 0
         """Steps that the engine has played past the ends of runs."""
 
@@ -64,7 +66,7 @@ class BridgeGame:
     def step(self, action: Any) -> _Outcome:
         if not self._owed:
             self._send_batch(action)
-        outcome = self._engine.reply(self._read)
+        outcome = self._engine.reply(self._read, None, self._owed)
         self._played += 1
         self._owed -= 1
         if outcome[2]:
@@ -77,8 +79,9 @@ class BridgeGame:
         self._engine.close()
 
     def _send_batch(self, action: Any) -> None:
-        # Batches grow with the run, so that an early end wastes no more than the run has cost.
-        size = min(max(FIRST_BATCH, self._played), self._ahead)
+        # As far as recent runs all went. From there batches grow with the run, so that an early
+        # end wastes no more than the run has cost.
+        size = min(max(_LEAST_BATCH, self._played, min(self._lasted) - self._played), self._ahead)
         size = min(size, int(_BATCH_SECONDS / self._pace) if self._pace else size)
         batch = self._coming[self._sent : self._sent + size] or [action]
         self._sent += len(batch)
@@ -88,6 +91,7 @@ class BridgeGame:
 
     def _settle(self) -> bool:
         """Make the engine ready for another run. Returns whether it had to be started again."""
+        self._lasted.append(self._played if self._owed else self._ahead)
         self._coming, self._played = [], 0
         fresh = self._launch.restart and self._used
         if self._owed and self._engine.sound and not fresh:
@@ -104,9 +108,9 @@ class BridgeGame:
     def _drop_leftovers(self) -> None:
         patience = min(self._launch.timeout, _LEFTOVER_SECONDS)
         with contextlib.suppress(GameError):
-            for _ in range(self._owed):
+            for owed in range(self._owed, 0, -1):
                 self.dropped += 1
-                if self._engine.reply(messages.outcome, patience)[2]:
+                if self._engine.reply(messages.outcome, patience, owed)[2]:
                     break
         if not self._engine.sound:  # That is dear, and likely to happen again.
             self._ahead = max(1, self._ahead // 8)

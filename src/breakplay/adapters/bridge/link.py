@@ -22,6 +22,7 @@ from breakplay.errors import GameError
 VERSION = 1
 MAX_LINE = 16 << 20
 _LOOK_SECONDS, _EXIT_SECONDS = 0.1, 1.0
+_LEAST_NAP, _LONGEST_NAP = 0.00005, 0.005
 _MOST_CALLERS = 8
 
 
@@ -52,6 +53,7 @@ class Link:
         self._channel: Stream | None = None
         self._callers: deque[Stream] = deque()
         self._hung_up = False
+        self._line_seconds = 0.0
         self.log = Log()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
@@ -86,8 +88,21 @@ class Link:
         self._unsent = memoryview(line)
         self._flush()
 
-    def receive(self, seconds: float) -> bytes:
-        """The next line, without its token. Raises `Silence` or `Oversized`."""
+    def receive(self, seconds: float, coming: int = 1) -> bytes:
+        """The next of `coming` lines, without its token. Raises `Silence` or `Oversized`."""
+        lines = self._lines
+        if lines:
+            return lines.popleft()
+        began = time.perf_counter()
+        # Being woken for each line costs both processes more than the line itself.
+        if coming > 2 and (nap := min(coming * self._line_seconds / 2, _LONGEST_NAP)) > _LEAST_NAP:
+            time.sleep(nap)
+        self._wait(seconds)
+        if coming > 2:
+            self._line_seconds = (time.perf_counter() - began) / len(lines)
+        return lines.popleft()
+
+    def _wait(self, seconds: float) -> None:
         lines, waited, last = self._lines, 0.0, time.monotonic()
         while not lines:
             if self._hung_up or waited > seconds:
@@ -107,7 +122,6 @@ class Link:
                 # If this process was held up as well, the machine stalled, and not the game.
                 now = time.monotonic()
                 waited, last = waited + min(now - last, 10 * _LOOK_SECONDS), now
-        return lines.popleft()
 
     def close(self, patience: float = 0.0) -> None:
         """End the process and all that it started, after `patience` seconds to end by itself."""
