@@ -27,7 +27,7 @@ _SLICE_SECONDS = 0.1
 of a run, and lets the timeout be one step's."""
 _COLD_SECONDS = 3.0  # More for a tab's first load, which has nothing cached.
 _MOST_STEPS = 2000  # In one call.
-_RUNS_A_TAB = 1000  # Playwright and Chromium both keep a little of every frame.
+_LOADS_A_TAB, _RESTARTS_A_TAB = 250, 2500  # A tab keeps about a megabyte from each load.
 
 _Held = list[int]
 """The inputs that are down in a step, by their place in the page's list."""
@@ -63,6 +63,7 @@ class BrowserGame:
         self._expected: deque[_Held] = deque()
         self._ahead: deque[tuple[State, float, bool] | BreakplayError] = deque()
         self._played: list[_Held] = []
+        self._tab_runs = _RESTARTS_A_TAB if options.restart else _LOADS_A_TAB
         self._seed = self._runs_left = 0
         self._site = Site(page, folder, options.origins)
         try:
@@ -124,7 +125,7 @@ class BrowserGame:
 
     def _open(self) -> None:
         self._chromium.open()
-        self._runs_left = _RUNS_A_TAB
+        self._runs_left = self._tab_runs
 
     def _guess_values(self) -> None:
         try:
@@ -141,7 +142,7 @@ class BrowserGame:
         """Leaves the first state in `_ahead`, or else what went wrong."""
         if not self._runs_left:
             self._open()
-        seconds = self._timeout + _COLD_SECONDS * (self._runs_left == _RUNS_A_TAB)
+        seconds = self._timeout + _COLD_SECONDS * (self._runs_left == self._tab_runs)
         self._runs_left -= 1
         words = struct.unpack("<5I", hashlib.sha256(str(self._seed).encode()).digest()[:20])
         arguments = words, self.values, bool(self._site.origins)
