@@ -11,10 +11,10 @@ import json
 import os
 import shutil
 import socket
-import statistics
 import subprocess
 import tempfile
 import time
+from collections import deque
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,6 +58,28 @@ def random_runs(hello: dict[str, Any], length: int, count: int) -> list[list[Any
     return held.repeat(4, axis=1)[:, :length].tolist()
 
 
+class Replies:
+    """It sleeps while replies gather, as the bridge does. Without that, the bridge beats it."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection, self._rest, self._line_seconds = connection, b"", 0.0
+        self._lines: deque[bytes] = deque()
+
+    def next(self, coming: int) -> Any:
+        if not self._lines:
+            began = time.perf_counter()
+            if coming > 2 and (nap := min(coming * self._line_seconds / 2, 0.005)) > 0.00005:
+                time.sleep(nap)
+            while not self._lines:
+                if not (data := self._connection.recv(1 << 16)):
+                    raise SystemExit("The game ended.")
+                *whole, self._rest = (self._rest + data).split(b"\n")
+                self._lines.extend(whole)
+            if coming > 2:
+                self._line_seconds = (time.perf_counter() - began) / len(self._lines)
+        return json.loads(self._lines.popleft()[2:].decode())
+
+
 def bare(spec: Spec, steps: int) -> Speed:
     launch, length = launch_of(spec.game, spec.folder), spec.target.steps
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -68,18 +90,19 @@ def bare(spec: Spec, steps: int) -> Speed:
         game = subprocess.Popen(launch.command, cwd=spec.folder, env=os.environ | given, **quiet)
         connection = listener.accept()[0]
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with game, connection, connection.makefile("rb") as replies:
-        runs, played = random_runs(json.loads(replies.readline()[2:]), length, steps // length), 0
+    with game, connection:
+        replies = Replies(connection)
+        runs, played = random_runs(replies.next(1), length, steps // length), 0
         for seed, actions in enumerate(runs):
             if seed == 10:
                 first = moment(played)
             reset, step = {"do": "reset", "seed": seed}, {"do": "step", "actions": actions}
             lines = "".join(json.dumps({"id": 1, **request}) + "\n" for request in (reset, step))
             connection.sendall(lines.encode())
-            replies.readline()
-            for _ in actions:
+            replies.next(length + 1)
+            for coming in range(length, 0, -1):
                 played += 1
-                if json.loads(replies.readline()[2:]).get("done"):
+                if replies.next(coming).get("done"):
                     break
         return between(first, moment(played))
 
@@ -130,7 +153,10 @@ def main() -> None:
                 for _ in range(options.rounds)
             ]
         speeds = np.array(rounds)
-        print(f"{name}: the bare loop plays {statistics.median(speeds[:, 0, 0]):,.0f} steps/s")
+        clock, processor = np.median(speeds[:, 0], axis=0)
+        print(
+            f"{name}: bare, {clock:,.0f} steps/s and {1e6 / processor:.0f} us of processor a step"
+        )
         shares = np.median(speeds[:, 1:] / speeds[:, :1], axis=0)
         for strategy, (clock, processor) in zip(options.strategies, shares, strict=True):
             print(

@@ -22,7 +22,7 @@ if options.get("socket"):
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     requests, replies = connection.makefile("r"), connection.makefile("w")
 if options.get("child"):
-    subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+    subprocess.Popen(["sleep", "600"])
 
 
 def send(text, end="\n"):

@@ -62,7 +62,7 @@ class Link:
             "BREAKPLAY_TOKEN": token,
             "BREAKPLAY_PORT": str(self._listener.getsockname()[1]),
             "BREAKPLAY_OPTIONS": launch.options,
-            "BREAKPLAY_LOG": self.log.path,
+            "BREAKPLAY_LOG": str(self.log.path),
         }
         try:
             self._process = subprocess.Popen(

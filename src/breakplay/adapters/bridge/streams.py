@@ -87,9 +87,14 @@ class Log:
     """A file, and not a pipe: a game can never be held up by what it prints to it."""
 
     def __init__(self) -> None:
-        handle, self.path = tempfile.mkstemp(prefix="breakplay-", suffix=".log")
+        handle, name = tempfile.mkstemp(prefix="breakplay-", suffix=".log")
         os.close(handle)
-        self.file = Path(self.path).open("a+b", buffering=0)  # noqa: SIM115
+        self.path = self._name = Path(name)
+        """By which the game can read it."""
+        self.file = self.path.open("a+b", buffering=0)
+        if (handle_path := Path(f"/proc/{os.getpid()}/fd/{self.file.fileno()}")).exists():
+            self.path = handle_path
+            self.unlink()
 
     def add(self, text: bytes) -> None:
         self.file.write(text)
@@ -110,7 +115,7 @@ class Log:
     def unlink(self) -> None:
         """As early as can be, so that it is not left behind if this process is killed."""
         with contextlib.suppress(OSError):
-            Path(self.path).unlink()
+            self._name.unlink()
 
     def close(self) -> None:
         self.file.close()
