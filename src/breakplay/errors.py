@@ -38,7 +38,8 @@ class EngineFault(GameError):
     `cause` is a few words, such as "SIGSEGV" or "exit status 3", and `where` a place in the
     engine, such as "player.gd:42". `output` is what the engine printed last. `step` says which
     step of the run failed, from 1, if that is not the one being asked for: an engine that is
-    sent a whole sequence at once may fail at any of them.
+    sent a whole sequence at once may fail at any of them. `intact` says that the next `reset`
+    leaves no trace of the fault, so that the `Game` can be kept.
     """
 
     def __init__(
@@ -51,10 +52,12 @@ class EngineFault(GameError):
         traceback: str = "",
         output: str = "",
         step: int | None = None,
+        intact: bool = False,
     ) -> None:
         super().__init__(cause, message)
         self.cause, self.message, self.hung, self.where = cause, message, hung, where
         self.traceback, self.output, self.step = traceback, output, step
+        self.intact = intact
 
     def __str__(self) -> str:
         what = ", ".join(filter(None, (self.cause, self.message, self.where)))

@@ -52,6 +52,21 @@ def test_the_planted_fault_is_found_shrunk_and_called_fixed(tmp_path):
     assert verdict["verdict"] == "fixed"
 
 
+def test_an_uncaught_error_is_a_short_finding_that_recheck_knows(tmp_path):
+    script = """let x = 0, last
+        onkeydown = ({ code }) => {
+          if (last == "KeyA" && code == "KeyB") null.boom
+          last = code
+        }"""
+    write_game(tmp_path, script, 'values.x = "x", keys = ["KeyA", "KeyB"], viewport = [32, 32]')
+    (finding,) = answer("hunt", "game.toml", "--findings", 1, *ONE, cwd=tmp_path)["findings"]
+    assert (finding["kind"], len(finding["actions"])) == ("crash", 1)  # Both keys at once.
+    assert finding["group"] == {"cause": "TypeError", "where": "index.html:4"}
+    assert finding["hits"] == finding["runs"] > 0
+    (verdict,) = answer("recheck", finding["file"], *ONE, cwd=tmp_path, status=1)["findings"]
+    assert verdict["verdict"] == "present"
+
+
 def test_init_finds_the_values_of_a_page(tmp_path):
     answer("init", EXAMPLE / "index.html", "--out", "vault.toml", "--steps", 10, cwd=tmp_path)
     spec = tomllib.loads((tmp_path / "vault.toml").read_text())

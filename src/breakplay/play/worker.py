@@ -42,6 +42,8 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
+    if spec.game.browser:  # The keeper removes this folder, and so the profile of a killed browser.
+        os.environ["TMPDIR"] = str(log.parent)
     output = _capture_output(log)
     dump = os.open(stacks, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     faulthandler.enable(dump, all_threads=False)
@@ -72,7 +74,9 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
             pulse[STATE] = BUSY
             if isinstance(value := answer(player, call), GameFault):
                 said = value.fault.output or read_output(log, pulse[OUTPUT])
-                value, sound = GameFault(value.fault._replace(output=said)), False
+                fault = value.fault._replace(output=said)
+                sound = call[0] is Player.play and getattr(value.__cause__, "intact", False)
+                value = failed(call, fault) if sound else GameFault(fault)
             answers.append(value)
             if not sound:
                 break

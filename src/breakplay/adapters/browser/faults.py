@@ -38,6 +38,7 @@ def crash(error: dict[str, Any], output: str) -> EngineFault:
         where=str(places[0]) if places else "",
         traceback=_traceback(error["stack"]),
         output=output,
+        intact=True,
     )
 
 
