@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from breakplay.checks import webpage
 from breakplay.adapters.bridge.godot import is_named as is_godot
+from breakplay.checks import webpage
 from breakplay.checks.checkup import counted
 from breakplay.checks.inventory import Inventory, Value, describe_actions
 from breakplay.checks.naming import identify

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json as jsonlib
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -154,6 +155,7 @@ def replay(
     return 0
 
 
+command: Callable[..., int]
 for command in (init.init, check.check, recheck.recheck, recheck.accept):
     app.command(command, group=_HUNTING)
 for command in (arena.arena, collect.collect, view.view, ghost.ghost, ghost.tune):
