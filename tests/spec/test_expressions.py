@@ -122,7 +122,7 @@ def test_missing_values_follow_three_valued_logic(state):
         ("x + 1", np.array([2.0]), 3),
         ("x > 1", 10**400, True),
     ],
-    ids=lambda value: repr(value)[:25],
+    ids=lambda value: "set" if isinstance(value, set) else repr(value)[:25],
 )
 def test_values_of_every_shape(text, x, expected):
     assert value(text, x=x) == expected
