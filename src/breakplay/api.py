@@ -174,11 +174,15 @@ def recheck_findings(
     if junit and Path(junit).suffix == ".json":
         raise BreakplayError(f"{junit}: JUnit results are XML. Name a file such as results.xml.")
     given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
-    settings, rechecks = Settings(seed, budget, time, workers, _pools(cluster)), []
+    settings, rechecks = Settings(seed, budget, time, workers, _pools(cluster)), list[Recheck]()
     for finding in found:
         own = spec_of(finding)
         beside = [file for file in sorted(finding.file.parent.glob("*.json")) if is_finding(file)]
         others = [other for other in loadable(beside) if _is_sibling(other, finding, own)]
+        moved = [
+            item.moved_to.finding for item in rechecks if item.moved_to and item.finding in others
+        ]
+        others += moved
         numbered = (Path(out or "hunts", f"{finding.file.stem}-moved-{n}") for n in count(1))
         folder = next(folder for folder in numbered if not folder.exists())
         try:

@@ -79,3 +79,14 @@ def test_a_recipe_that_still_works_is_present_whatever_its_kind_is_now_called(tm
     spec = spec_for("Doors", unwanted="out", kinds=["route"])
     finding = replace(hunt_here(spec, tmp_path).findings[0], group={"route": "its old name"})
     assert recheck(finding, spec, tmp_path).verdict == "present"
+
+
+def test_an_unknown_easier_exit_is_named_and_is_not_the_old_one_moved(tmp_path):
+    def exits(*closed):
+        return spec_for(
+            exploits.Exits, {"named": False, "closed": list(closed)}, unwanted="out", steps=60
+        )
+
+    (drain,) = hunt_here(exits("gate", "ladder"), tmp_path, "default", budget=10**6).findings
+    result = recheck(drain, exits("drain", "ladder"), tmp_path / "new", budget=30_000)
+    assert (result.verdict, len(result.others)) == ("fixed", 1)

@@ -120,3 +120,11 @@ def test_a_player_table_rules_the_frame_perfect_one_out(tmp_path):
 def test_no_strategy_gets_round_the_shortest_hold(tmp_path, strategy):
     spec = spec_for("DrawnLock", player={"shortest_hold": 0.2})
     assert not hunt_here(spec, tmp_path, strategy, start=[[2, 0, 1]]).findings
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_exits_are_told_apart_by_an_id_alone(tmp_path, text):
+    spec = spec_for(exploits.Rooms, {"text": text}, steps=15)
+    findings = hunt_here(spec, tmp_path, "default", budget=100_000, findings=3).findings
+    ends = [ending(exploits.Rooms(), finding.actions, 0)[0]["room"] for finding in findings]
+    assert sorted(ends) == [20, 21, 22]

@@ -39,7 +39,7 @@ def test_a_finding(report, tmp_path):
     for expected in (
         "Found 1 way to make it happen",
         "hp <= 0",
-        "UP for 0.4 s, FIRE once, LEFT for 1.5 s.",
+        "UP for 0.4 s, FIRE once, LEFT for 1.53 s.",
         "97 of 100 runs, at least 92%",
         "required 80%",
         "Random play 3%",

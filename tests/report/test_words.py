@@ -9,10 +9,10 @@ from breakplay.report.words import clock, percent
 @pytest.mark.parametrize(
     ("labels", "speed", "expected"),
     [
-        (["DOWNFIRE"] * 55, 15, "Hold DOWNFIRE for 3.7 s."),
+        (["DOWNFIRE"] * 55, 15, "Hold DOWNFIRE for 3.67 s."),
         (["UP"] * 6 + ["FIRE"], 15, "UP for 0.4 s, FIRE once."),
         (["UP"] * 6 + ["FIRE"], None, "UP for 6 steps, FIRE once."),
-        (["UP"] * 2, 60, "Hold UP for 0.033 s."),
+        (["UP"] * 2, 60, "Hold UP for 0.03 s."),
         (["UP"] * 2, 0, "Hold UP for 2 steps."),
         (["UP"] * 2, math.nan, "Hold UP for 2 steps."),
         (["left"], 15, "left once."),
@@ -46,3 +46,9 @@ def test_rounding_never_says_always_or_never():
 
 def test_clock():
     assert [clock(s) for s in (0, 59.99, 3700)] == ["0 s", "1 min 0 s", "1 h 1 min"]
+
+
+@pytest.mark.parametrize("speed", [6, 15, 20, 60, 144, 1000])
+def test_a_time_gives_its_steps_back(speed):
+    for steps in range(2, 400):
+        assert round(float(recipe(["A"] * steps, speed).split()[3]) * speed) == steps

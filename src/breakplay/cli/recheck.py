@@ -105,5 +105,6 @@ def _json(item: Recheck) -> dict[str, Any]:
         "steps_searched": item.searched,
         "moved_to": item.moved_to and display.finding_json(item.moved_to, item.steps_per_second),
         "fault": item.fault and item.fault._asdict(),
+        "other_exploits": [str(file.resolve()) for file in item.others],
         "doubt": item.doubt or None,
     }

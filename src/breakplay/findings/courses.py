@@ -19,6 +19,7 @@ ASPECTS = ("at the hit", "at its lowest", "at its highest", "on average")
 
 _ENDING_SHARE, _PATH_SHARE = 0.1, 0.2  # Of a value's range: a smaller gap is no difference.
 _ONE_IN = 16  # Among many values, a few always differ.
+_MOST_IDS = 64
 _MISSING = -1e30
 
 
@@ -28,7 +29,8 @@ class Yardstick:
     def __init__(self, names: Sequence[str | None], survey: Sequence[Result]) -> None:
         self.names = names
         runs = _before_hits(survey) or [np.zeros((1, len(names)))]
-        self._low, self._high = _span(np.concatenate(runs))
+        self._ordinary = np.concatenate(runs)
+        self._low, self._high = _span(self._ordinary)
         self.still = self._low >= self._high
         self._least_jump, self._jump = _jumps(runs)
         self._ignored = _clocks(runs) | np.array([name is None for name in names])
@@ -53,9 +55,20 @@ class Yardstick:
 
         A value that leaps about, such as an id or an echo of the input, gets its whole range.
         """
-        step, scale = 1.5 * self._jump, self.range
-        leaps = (self._jump > 1.5 * self._least_jump) & (step > 0.3 * scale)
-        return np.where(leaps, scale, np.maximum(share * scale, step))
+        scale = self.range
+        return np.where(self._leaps, scale, np.maximum(share * scale, 1.5 * self._jump))
+
+    @property
+    def _leaps(self) -> NDArray[np.bool_]:
+        return np.asarray(self._jump > np.maximum(1.5 * self._least_jump, 0.2 * self.range))
+
+    def is_final_id(self, column: int, values: Numbers, is_text: bool) -> bool:
+        """Whether the last of a run's `values` looks like a name that only a hit shows."""
+        seen = np.union1d(self._ordinary[:, column], values[:-1])
+        if values[-1] in seen or len(seen) > _MOST_IDS:
+            return False
+        apart = abs(seen - values[-1]).min() > 2 * self._jump[column]
+        return bool(is_text or self._leaps[column] or apart)
 
 
 @dataclass
@@ -86,6 +99,8 @@ class Course:
         yardstick.learn(hits[:10])
         # A few runs may have strayed into another exploit.
         low, self.usual, high = np.quantile(courses, (0.1, 0.5, 0.9), axis=0, method="nearest")
+        self.arrivals = self.runs = 0
+        """Of the search's runs since it was found, while only endings counted."""
         self.own, self.path = Box(low, high), Box(low, high)
         self._endings = Box(low[0], high[0])
         common = Counter(item for hit in hits for item in hit.final.items())
@@ -151,10 +166,10 @@ class Course:
         if name not in self._yardstick.names:
             return True
         column = self._yardstick.names.index(name)
-        unmoved = len(set(_table(hit)[:-1, column].tolist())) <= 1
-        return bool(self._yardstick.still[column]) and (
-            unmoved or isinstance(self.final[name], str)
-        )
+        values, is_text = _table(hit)[:, column], isinstance(self.final[name], str)
+        if self._yardstick.still[column]:
+            return is_text or len(set(values[:-1].tolist())) <= 1
+        return self._yardstick.is_final_id(column, values, is_text)
 
 
 def _table(run: Result) -> Numbers:
@@ -168,7 +183,8 @@ def _summary(run: Result) -> Numbers:
     table = _table(run)
     known = np.where(table == _MISSING, np.nan, table)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        rows = [table[-1], np.nanmin(known, 0), np.nanmax(known, 0), np.nanmean(known, 0)]
+        mean = np.nanmean(known[:-1] if len(known) > 1 else known, 0)  # Without the last reward.
+        rows = [table[-1], np.nanmin(known, 0), np.nanmax(known, 0), mean]
     return np.nan_to_num(rows, nan=_MISSING)
 
 

@@ -15,6 +15,7 @@ Kind = tuple[Any, ...]
 """The `kinds` values at a hit."""
 
 _RECENT_HITS = 300
+_EASY_SHARE = 0.05  # If more runs than this end there, the way to it is nothing special.
 _PATHS_FROM, _FLAGS_FROM = 0.4, 0.75  # Shares of the hunt.
 
 
@@ -90,6 +91,14 @@ class ByCourse(Groups):
         self._for_good: list[Course] = []
         self._recent: deque[Result] = deque(maxlen=_RECENT_HITS)
 
+    def sift(self, result: Result) -> Result:
+        if not self.needs_whole_runs and result.id >= 0:  # Not the runs of a confirmation.
+            owner = self._owner(result) if result.hit else None
+            for course in self._courses:
+                course.runs += 1
+                course.arrivals += course is owner
+        return super().sift(result)
+
     def known(self, hit: Result) -> bool:
         if self._owner(hit):
             return True
@@ -132,6 +141,7 @@ class ByCourse(Groups):
     def _owner(self, hit: Result) -> Course | None:
         for course in (*self._for_good, *self._courses):
             by_path = self.needs_whole_runs and not hit.skipped and course not in self._for_good
+            by_path &= course.arrivals <= _EASY_SHARE * course.runs
             if course.ends_alike(hit) and (
                 not by_path or course.goes_alike(hit, self._flags_count)
             ):

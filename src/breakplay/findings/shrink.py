@@ -17,7 +17,7 @@ from breakplay.search import Result
 
 SEEDS = 50
 _QUICK, _MOST_QUICK = 5, 10
-_MOST_UNCHECKED = 16
+_MOST_UNCHECKED, _ATTEMPTS = 16, 3
 
 
 class Shrinker:
@@ -53,16 +53,26 @@ class Shrinker:
         with contextlib.suppress(OutOfSteps):
             hits = self._hits(self._current, self._seeds)
             self._allowed = max(hits.count(0), 1)
-            self._quick = [seed for seed, hit in zip(self._seeds, hits, strict=True) if hit][
-                :_QUICK
-            ]
-            checks = -1
-            while self._quick and checks < self._checks:
-                checks = self._checks
-                for edits in passes(self._controls, self._current):
-                    self._run_pass(edits, longest)
-                self._check()
+            spare = self._allowed + (not all(hits))
+            for attempt in range(_ATTEMPTS):
+                # An edit shifts the noise, so a good one can fail by chance. Try it on other seeds.
+                self._current, self._failed = self._trail[-1], set()
+                hits = self._hits(self._current, self._seeds)
+                good = [seed for seed, hit in zip(self._seeds, hits, strict=True) if hit]
+                self._quick, before = good[attempt * _QUICK :][:_QUICK], len(self._trail)
+                self._settle(longest)
+                if len(self._trail) == before and (attempt or all(hits)):
+                    break
+                self._allowed = spare
         return self._trail[1:]
+
+    def _settle(self, longest: int) -> None:
+        checks = -1
+        while self._quick and checks < self._checks:
+            checks = self._checks
+            for edits in passes(self._controls, self._current):
+                self._run_pass(edits, longest)
+            self._check()
 
     def _run_pass(self, edits: Pass, longest: int) -> None:
         done = 0

@@ -1,4 +1,4 @@
-"""What makes one sequence simpler than another, and the edits that may make it so."""
+"""How sequences compare, and the edits that may make one simpler."""
 
 from __future__ import annotations
 
@@ -29,6 +29,16 @@ def complexity(controls: Controls, inputs: Inputs) -> float:
     )
     fuss = moved * (controls.width > 1) + digits
     return len(inputs) + _STEPS_FOR_A_CHANGE * int(changes(inputs).sum()) + 0.1 * int(fuss)
+
+
+def resemblance(controls: Controls, old: Inputs, new: Inputs) -> float:
+    """The share of the inputs of `old` that `new` has too, whenever and for however long."""
+    slack = np.where(controls.choice, 0.0, (controls.high - controls.low) / 4)
+    rows, _ = holds(old)
+    kept = [(abs(new - row) <= slack).all(axis=1).any() for row in rows]
+    # Waiting is in most recipes, so it shows little.
+    weights = np.where((rows == controls.rest).all(axis=1), 0.5, 1.0)
+    return float(np.average(kept, weights=weights))
 
 
 def passes(controls: Controls, inputs: Inputs) -> list[Pass]:

@@ -16,8 +16,9 @@ from breakplay.findings.faults import MOST_RUNS, affordable
 from breakplay.findings.finding import Finding
 from breakplay.findings.groups import kind_of
 from breakplay.findings.replay import inputs_of, is_hit, play_again
+from breakplay.findings.simplify import resemblance
 from breakplay.findings.stats import Rate
-from breakplay.game import Inputs
+from breakplay.game import Controls, Inputs
 from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome
 from breakplay.hunt.plan import Plan
@@ -36,6 +37,7 @@ Verdict = Literal["present", "moved", "fixed", "inconclusive"]
 
 BUDGET_RUNS = 1500
 """The usual budget of the search near a recipe, in runs of `[target] steps`."""
+_MOST_OTHERS = 3
 _FEWEST_RUNS = 200  # A shorter search that finds nothing says nothing.
 _RUNS, _MORE_RUNS = 100, 300
 _FIRST_RUNS = 4
@@ -59,6 +61,8 @@ class Recheck:
     seconds: float = 0.0
     fault: Fault | None = None
     """How the old recipe crashes or hangs the game today, if it does."""
+    others: tuple[Path, ...] = ()
+    """Findings of other exploits that the search came upon."""
 
     @property
     def fails(self) -> bool:
@@ -89,7 +93,7 @@ def recheck_one(
             settings.workers, [finding], others, kind_of(finding, spec.target.kinds),
             quarry=finding.fault or "target",
         )  # fmt: skip
-        result = _searched(result, spec, Hunt(plan).run(settings.open_pool))
+        result = _search_near(result, plan, game.controls, settings)
     return replace(result, steps_per_second=game.steps_per_second, seconds=time.monotonic() - began)
 
 
@@ -153,6 +157,22 @@ def _fault_today(finding: Finding, spec: Spec, pool: Pool, inputs: Inputs, seeds
         doubt = "It was too rare to show on fresh seeds when it was found, as well."
         return Recheck(finding, "inconclusive", today, doubt=doubt)
     return Recheck(finding, "fixed", today)
+
+
+def _search_near(before: Recheck, plan: Plan, controls: Controls, settings: Settings) -> Recheck:
+    """A recipe that is unlike the old one is another exploit, and the search goes on without it."""
+    old, others = inputs_of(before.finding, controls), list[Path]()
+    while True:
+        result = _searched(before, plan.spec, Hunt(plan).run(settings.open_pool))
+        result = replace(result, searched=before.searched + result.searched, others=tuple(others))
+        if not result.moved_to or plan.only or before.finding.fault or len(others) == _MOST_OTHERS:
+            return result
+        new = result.moved_to.finding
+        if resemblance(controls, old, inputs_of(new, controls)) >= 0.5:
+            return result
+        others.append(new.file)
+        before = replace(before, searched=result.searched)
+        plan = replace(plan, folder=plan.folder / "next", known=[*plan.known, new])
 
 
 def _searched(before: Recheck, spec: Spec, outcome: Outcome) -> Recheck:

@@ -165,7 +165,7 @@ class Triage:
     def _wanted(self, fault: Fault) -> bool:
         plan = self._plan
         if isinstance(plan.quarry, Fault):
-            return plan.quarry.is_like(fault) and not self._shelf.full
+            return plan.quarry.is_near(fault) and not self._shelf.full
         if plan.quarry == "target first" and plan.illustrated:
             return sum(bool(finding.fault) for finding in self._shelf.findings) < MOST_UNASKED
         return plan.quarry == "any" and not self._shelf.full

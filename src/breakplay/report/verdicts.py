@@ -47,6 +47,8 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         yield f"  It {_DOES[finding.kind]} in {moved.finding.rate}: {moved.finding.file}"
     elif recheck.searched:
         yield f"  No variant was confirmed in {recheck.searched:,} game steps near it."
+    for file in recheck.others:
+        yield f"  The search came upon another exploit: {file}"
     if recheck.doubt:
         yield f"  {recheck.doubt}"
 

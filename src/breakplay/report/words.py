@@ -81,8 +81,13 @@ def known_speed(steps_per_second: float | None) -> float | None:
 
 
 def duration(steps: int, steps_per_second: float | None) -> str:
-    speed = known_speed(steps_per_second)
-    return count(steps, "step") if speed is None else clock(steps / speed)
+    """With enough digits to give the steps back, since a recipe may need them exactly."""
+    if (speed := known_speed(steps_per_second)) is None:
+        return count(steps, "step")
+    for digits in range(1, 8):
+        if abs((seconds := round(steps / speed, digits)) * speed - steps) < 0.45:
+            break
+    return f"{seconds:.10g} s"
 
 
 def clock(seconds: float) -> str:

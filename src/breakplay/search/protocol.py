@@ -54,6 +54,10 @@ class Fault(NamedTuple):
         here, there = (self.function, self.code), (other.function, other.code)
         return self.key[:3] == other.key[:3] and bool(self.code) and here == there
 
+    def is_near(self, other: Fault) -> bool:
+        """Whether it may be the same fault, after a patch of the very line."""
+        return self.key[:3] == other.key[:3] and self.function == other.function
+
     def __str__(self) -> str:
         said = f": {self.message}" if self.message else ""
         return f"{self.cause}{said}{f' ({self.where})' if self.where else ''}."
