@@ -77,3 +77,13 @@ def test_other_files_are_not_taken_for_findings(tmp_path, text, message):
     (tmp_path / "f.json").write_text(text)
     with pytest.raises(BreakplayError, match=message):
         load_finding(tmp_path / "f.json")
+
+
+def test_version_1_keeps_what_was_learnt_of_a_finding(tmp_path):
+    file = V1.with_stem("finding-v1-studied")
+    finding = load_finding(file)
+    assert (finding.accepted, len(finding.jitter)) == ("It is meant", 5)
+    assert finding.shrunk_from and finding.knockouts and finding.trace
+    assert spec_of(finding).player.shortest_hold == 0.1
+    write_finding(replace(finding, file=tmp_path / "again.json"))
+    assert (tmp_path / "again.json").read_text() == file.read_text()
