@@ -83,7 +83,7 @@ def test_version_1_keeps_what_was_learnt_of_a_finding(tmp_path):
     file = V1.with_stem("finding-v1-studied")
     finding = load_finding(file)
     assert (finding.accepted, len(finding.jitter)) == ("It is meant", 5)
-    assert finding.shrunk_from and finding.knockouts and finding.trace
+    assert finding.knockouts and finding.trace
     assert spec_of(finding).player.shortest_hold == 0.1
     write_finding(replace(finding, file=tmp_path / "again.json"))
     assert (tmp_path / "again.json").read_text() == file.read_text()

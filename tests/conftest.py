@@ -1,0 +1,4 @@
+import signal
+
+# A shell ignores Ctrl-C in a background job, and so would every command that a test starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
