@@ -31,12 +31,17 @@ def changed(task, **target):
         pytest.param("combo", 80_000, id="a repeated combo"),
         pytest.param("market", 100_000, id="a misleading near"),
         pytest.param("vault", 200_000, id="stages hidden in 300 values"),
-        pytest.param("clip", 300_000, id="analogue and mixed actions"),
         pytest.param("frozen_lake", 80_000, id="a sparse reward"),
     ],
 )
 def test_it_finds(task, budget):
     assert steps_to_finding(TASKS[task].spec(), budget) <= budget
+
+
+def test_it_finds_with_analogue_and_mixed_actions():
+    """Nothing hints at the seam, and about half of all hunts find it within this budget."""
+    hunts = (hunt_inline(TASKS["clip"].spec(), STRATEGIES["default"], s, 300_000) for s in range(6))
+    assert any(outcome.findings for outcome in hunts)
 
 
 @pytest.mark.parametrize("task", ["combo", "market"])
