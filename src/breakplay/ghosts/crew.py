@@ -18,7 +18,7 @@ from breakplay.agents.seat import OUTSIDE, STARTING, AgentError
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.jobs import Job, do, serve
 from breakplay.ghosts.stage import Stage
-from breakplay.play.pool import _ctrl_c_held
+from breakplay.play.pool import ctrl_c_held
 
 _SPAWNING = threading.Lock()  # A cluster's worker has a crew in each thread, and one environment.
 _POLL_SECONDS = 0.1
@@ -119,7 +119,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         self.pulse = context.RawArray("q", [OUTSIDE])
         self.process = context.Process(target=serve, args=(far_end, self.pulse, second))
-        with _SPAWNING, _hash_seed(2 if second else 1), _ctrl_c_held():
+        with _SPAWNING, _hash_seed(2 if second else 1), ctrl_c_held():
             self.process.start()
         far_end.close()
         self.ready = False

@@ -80,7 +80,7 @@ def all_cores() -> int:
 
 
 @contextlib.contextmanager
-def _ctrl_c_held() -> Iterator[None]:
+def ctrl_c_held() -> Iterator[None]:
     """A new worker inherits this, so Ctrl-C cannot reach it before it can ignore it."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
@@ -100,7 +100,7 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.control, far_end = context.Pipe()
         self.keeper = context.Process(target=keep, args=(far_end, spec), daemon=True)
-        with _ctrl_c_held():
+        with ctrl_c_held():
             self.keeper.start()
         far_end.close()
         self.up = False
