@@ -1,26 +1,14 @@
-import os
-import shutil
-
 import pytest
 
 from breakplay.report import write_report
 from tests.report.builders import HOSTILE, hostile_outcome
+from tests.report.viewer_support import chromium
 
 
 @pytest.fixture
 def page():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium,
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
+    with chromium() as browser:
         yield browser.new_page(viewport={"width": 375, "height": 700})
-        browser.close()
 
 
 def test_the_page_plays_offline_without_errors(page, tmp_path):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from breakplay.checks.watching import Run, Seen, watch
 from breakplay.errors import GameError
 from breakplay.play.player import Player
-from breakplay.play.pool import Pool, ProcessPool
+from breakplay.play.pool import Pool, ProcessPool, seeded_hashes
 from breakplay.spec import Spec
 
 _PILOTS = (2, 8, 32, 128)
@@ -46,7 +45,7 @@ class Rig:
     @contextlib.contextmanager
     def process(self, hash_seed: int = 1) -> Iterator[Process]:
         """A new process with a new game. `hash_seed` fixes the order of its sets of text."""
-        with _hash_seed(hash_seed), contextlib.ExitStack() as stack:
+        with seeded_hashes(hash_seed), contextlib.ExitStack() as stack:
             self._starting, asked = True, time.monotonic()
             try:
                 pool = stack.enter_context(ProcessPool(self.spec, 1, self._tick))
@@ -100,17 +99,3 @@ class Process:
 
 def _ready(player: Player) -> None:
     """Its answer shows that the game has started."""
-
-
-@contextlib.contextmanager
-def _hash_seed(seed: int) -> Iterator[None]:
-    """A spawned process takes its environment from this one, and no other way."""
-    before = os.environ.get("PYTHONHASHSEED")
-    os.environ["PYTHONHASHSEED"] = str(seed)
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ["PYTHONHASHSEED"]
-        else:
-            os.environ["PYTHONHASHSEED"] = before

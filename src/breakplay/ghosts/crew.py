@@ -10,7 +10,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any, Protocol, Self
 
@@ -18,7 +18,7 @@ from breakplay.agents.seat import OUTSIDE, STARTING, AgentError
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.jobs import Job, do, serve
 from breakplay.ghosts.stage import Stage
-from breakplay.play.pool import ctrl_c_held
+from breakplay.play.pool import ctrl_c_held, seeded_hashes
 
 _SPAWNING = threading.Lock()  # A cluster's worker has a crew in each thread, and one environment.
 _POLL_SECONDS = 0.1
@@ -119,7 +119,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         self.pulse = context.RawArray("q", [OUTSIDE])
         self.process = context.Process(target=serve, args=(far_end, self.pulse, second))
-        with _SPAWNING, _hash_seed(2 if second else 1), ctrl_c_held():
+        with _SPAWNING, seeded_hashes(2 if second else 1), ctrl_c_held():
             self.process.start()
         far_end.close()
         self.ready = False
@@ -157,14 +157,3 @@ class _Worker:
         self.process.kill()
         self.process.join()
         self.pipe.close()
-
-
-@contextlib.contextmanager
-def _hash_seed(seed: int) -> Iterator[None]:
-    before = os.environ.get("PYTHONHASHSEED")
-    os.environ["PYTHONHASHSEED"] = str(seed)
-    try:
-        yield
-    finally:
-        del os.environ["PYTHONHASHSEED"]
-        os.environ.update({} if before is None else {"PYTHONHASHSEED": before})

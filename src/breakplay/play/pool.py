@@ -93,6 +93,18 @@ def ctrl_c_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+@contextlib.contextmanager
+def seeded_hashes(seed: int) -> Iterator[None]:
+    """For the processes started within, which can only get it from the environment."""
+    before = os.environ.get("PYTHONHASHSEED")
+    os.environ["PYTHONHASHSEED"] = str(seed)
+    try:
+        yield
+    finally:
+        del os.environ["PYTHONHASHSEED"]
+        os.environ.update({} if before is None else {"PYTHONHASHSEED": before})
+
+
 class _Worker:
     """A keeper, and the game that it holds now."""
 
