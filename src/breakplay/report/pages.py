@@ -16,6 +16,7 @@ from breakplay.report.plots import BOX
 from breakplay.report.progress import course
 from breakplay.report.routes import routes
 from breakplay.report.scene import Scene, scene
+from breakplay.report.templating import environment_for
 
 if TYPE_CHECKING:
     from breakplay.findings.evidence import Evidence, Replay
@@ -58,15 +59,7 @@ def _scene(evidence: Evidence, speed: float | None, budget: int) -> Scene:
 
 
 def _render(template: str, **values: Any) -> bytes:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("breakplay.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_for("breakplay.report")
     environment.globals.update(BOX=BOX, routes=routes, verdicts=verdicts)
     environment.filters.update(
         at_least=words.at_least,

@@ -13,21 +13,14 @@ from breakplay.ghosts.results import GhostResult, Tuning
 from breakplay.report import words as common
 from breakplay.report.ghosts import maps, surface, words
 from breakplay.report.ghosts.episodes import outcome_words, sides_of
+from breakplay.report.templating import environment_for
 from breakplay.report.viewer import level_of
 
 EPISODES = "episodes.html"
 
 
 def render(result: GhostResult, tuning: Tuning | None) -> bytes:
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("breakplay.report.ghosts"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_for("breakplay.report.ghosts")
     environment.filters.update(
         clock=common.clock,
         counted=common.count,
