@@ -87,5 +87,19 @@ class Outcome:
         return self.last.steps
 
     @property
+    def inconclusive(self) -> str | None:
+        """Why the lack of a finding says nothing, if the search never got under way."""
+        if self.findings or (self.last.runs and not self.was_stopped_unconfirmed):
+            return None
+        if self.last.runs:
+            return "The hunt was stopped while it was confirming a candidate, so it shows nothing."
+        return "The hunt was stopped before it played, so it shows nothing about the game."
+
+    @property
+    def was_stopped_unconfirmed(self) -> bool:
+        """Whether its first candidate was still passing the proof when the hunt ended."""
+        return self.cut_short and not self.rejected
+
+    @property
     def report(self) -> Path:
         return self.folder / "report.html"

@@ -152,13 +152,15 @@ class Player:
         if job.start is None:
             memory, score = self.monitor.new_memory(), 0.0
             state = self._reset(job.seed)
+            played: list[Any] = []
+            usual = frozenset(state if self.spec.game.sometimes else ())
             reading = read(state, 0.0, False, 0.0, 0.0, memory)
             if watcher:
                 watcher(None, state, 0.0, reading)
         else:
             if not self._started:
                 self._reset(job.seed)
-            saved, memory, score = pickle.loads(job.start.state)
+            saved, memory, score, played, usual = pickle.loads(job.start.state)
             near.frombytes(job.start.near)
             gap.frombytes(job.start.gap)
             self._begin(job.seed, job.start.step)
@@ -173,6 +175,7 @@ class Player:
         ending: Ending = "limit"
         group: tuple[Any, ...] = ()
         final: dict[str, str | int] = {}
+        reported: set[Any] | None = set() if self.spec.game.sometimes else None
         inputs, omens, fault = self.as_played(job), job.omens, None
         for action in self._actions(job, inputs[skipped:], skipped):
             if omens and (fault := _foreseen(omens, (step + 1, inputs[step], state))):
@@ -187,6 +190,8 @@ class Player:
                     ending = "done"
                     break
                 action = enabled[(action - int(self.controls.low[0])) % len(enabled)]
+            if legal:
+                played.append(action)
             outcome = game.step(action)
             try:
                 state, reward, done = outcome
@@ -196,6 +201,8 @@ class Player:
                     f"step() must return (dict of values, reward, done), not {outcome!r:.80}."
                 ) from None
             step += 1
+            if reported is not None:
+                reported.update(state)
             score += reward
             reading = read(state, reward, bool(done), float(step), score, memory)
             unwanted, abandon, numbers, shown = reading
@@ -214,13 +221,15 @@ class Player:
                 ending = "abandoned" if abandon is True else "done"
                 break
             if every and step % every == 0:
-                saved = pickle.dumps((game.save(), memory, score))
+                saved = pickle.dumps((game.save(), memory, score, played, usual))
                 states.append((step, saved, len(saved)))
 
         values = sampler.rows() if sampler else None
         result = Result(
             job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group, final,
             fault, fault is not None,
+            np.array(played, np.float64).reshape(-1, 1) if self.masked else None,
+            tuple(sorted(map(str, reported - usual))[:50]) if reported else (),
         )  # fmt: skip
         return Played(result, saves_of(states, near.tobytes(), gap.tobytes()))
 

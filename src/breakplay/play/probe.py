@@ -100,7 +100,7 @@ def profile(player: Player, allowance: int, faults: Mapping[int, Fault] = {}) ->
             break
     if spent and (problem := spec.unreported(reported)):
         raise problem
-    layout = learn_layout(layouts, spec.game_names())
+    layout = learn_layout(layouts, spec.game_names(), spec.target.steps)
     return Profile(
         player.controls,
         layout,

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from breakplay.game import State
 
 MAX_VALUES = 1024
+_RUN_VALUES = 1 << 18
+_NARROWEST = 160  # Atari's 128 bytes of RAM always fit.
 _MAX_PER_ARRAY = 512  # A larger array, such as a picture, is sampled at even intervals.
 
 
@@ -37,15 +39,18 @@ class Layout(NamedTuple):
         return names
 
 
-def learn_layout(states: Iterable[State], expected: Iterable[str] = ()) -> Layout:
-    """The layout for states like these, with room for the `expected` names that they lack."""
+def learn_layout(states: Iterable[State], expected: Iterable[str] = (), steps: int = 1) -> Layout:
+    """The layout for states like these, with room for the `expected` names that they lack.
+
+    Runs of many `steps` get a narrower one, so that a run's table stays small.
+    """
     sizes: dict[tuple[Any, ...], int] = {}
     for state in states:
         for path, size in _leaves(state, ()):
             sizes[path] = max(size, sizes.get(path, 0))
     seen = {path[0] for path in sizes}
     sizes.update({(name,): 0 for name in expected if name not in seen})
-    numbers, others, room = [], [], MAX_VALUES
+    numbers, others, room = [], [], min(MAX_VALUES, max(_NARROWEST, _RUN_VALUES // steps))
     for path, size in sorted(sizes.items(), key=lambda item: (item[1], str(item[0]))):
         taken = min(max(size, 1), _MAX_PER_ARRAY, room)
         room -= taken

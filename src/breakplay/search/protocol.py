@@ -117,6 +117,10 @@ class Result(NamedTuple):
     """If the game crashed or hung. Then there are no `values`, and `near` and `gap` are NaN."""
     foreseen: bool = False
     """Whether the run was stopped just before a known `fault`, with all of its numbers."""
+    played: Inputs | None = None
+    """The rows really played, if they differ from those asked for, as in a game with masks."""
+    rare: tuple[str, ...] = ()
+    """Values that were reported only later in the run, if the spec has `sometimes`."""
 
     @property
     def hit(self) -> bool:

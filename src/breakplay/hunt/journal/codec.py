@@ -22,7 +22,7 @@ _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (Fault, Layout, Record
 
 def pack_run(played: Played) -> bytes:
     """There is one for each run, so this is quick. The id is left to the job."""
-    _, ending, near, gap, values, skipped, group, final, fault, foreseen = played.result
+    _, ending, near, gap, values, skipped, *rest = played.result
     rows, columns = (-1, 0) if values is None else values.shape
     saves = [number for save in played.saves for number in (save.step, save.size)]
     return b"".join(
@@ -32,7 +32,9 @@ def pack_run(played: Played) -> bytes:
             gap.astype("<f8", copy=False).tobytes(),
             b"" if values is None else values.astype("<f4", copy=False).tobytes(),
             struct.pack(f"<{len(saves)}Q", *saves),
-            pack((group, final, fault, foreseen)) if group or final or fault else b"",
+            pack(tuple(rest))
+            if any(isinstance(part, np.ndarray) or part for part in rest)
+            else b"",
         )
     )
 
