@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from breakplay.errors import BreakplayError
+from breakplay.files import GIF_COMMENT, write_output
 from breakplay.play.recording import Recording
-from breakplay.report.files import write_atomically
 from breakplay.report.film import DEFAULT_SPEED, zoom
 from breakplay.report.words import known_speed
 
@@ -39,8 +39,16 @@ def write_gif(recording: Recording, path: Path, steps_per_second: float | None) 
     images = (Image.open(io.BytesIO(png)).convert("RGB").resize(size, resample) for png, _ in timed)
     gif = io.BytesIO()
     durations = [hundredths * 10 for _, hundredths in timed]
-    next(images).save(gif, "GIF", save_all=True, append_images=images, duration=durations, loop=0)
-    write_atomically(path, gif.getvalue())
+    next(images).save(
+        gif,
+        "GIF",
+        save_all=True,
+        append_images=images,
+        duration=durations,
+        loop=0,
+        comment=GIF_COMMENT,
+    )
+    write_output(path, gif.getvalue())
 
 
 def _timed(frames: list[tuple[int, bytes]], speed: float) -> list[tuple[bytes, int]]:

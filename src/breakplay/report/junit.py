@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from breakplay.report.files import write_atomically
+from breakplay.files import write_output
 from breakplay.report.verdicts import verdict_lines
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def write_junit(rechecks: Sequence[Recheck], path: Path) -> None:
     suite.set("failures", str(len(suite.findall("*/failure"))))
     suite.set("skipped", str(len(suite.findall("*/skipped"))))
     indent(root)
-    write_atomically(path, tostring(root, encoding="utf-8", xml_declaration=True))
+    write_output(path, tostring(root, encoding="utf-8", xml_declaration=True))
 
 
 def _text(text: str) -> str:

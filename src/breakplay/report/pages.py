@@ -10,8 +10,8 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from breakplay.files import write_output
 from breakplay.report import verdicts, words
-from breakplay.report.files import write_atomically
 from breakplay.report.plots import BOX
 from breakplay.report.progress import course
 from breakplay.report.routes import routes
@@ -39,7 +39,7 @@ def write_report(outcome: Outcome) -> None:
         nearest=scene(run.labels, run.actions, [run], speed, budget) if run else None,
         course=course(outcome),
     )
-    write_atomically(outcome.report, page)
+    write_output(outcome.report, page)
 
 
 def write_replay(replay: Replay, path: Path) -> None:
@@ -51,7 +51,7 @@ def write_replay(replay: Replay, path: Path) -> None:
         fault=replay.fault,
         scene=_scene(replay.evidence, replay.steps_per_second, _PER_FILM),
     )
-    write_atomically(path, page)
+    write_output(path, page)
 
 
 def _scene(evidence: Evidence, speed: float | None, budget: int) -> Scene:

@@ -11,10 +11,10 @@ from breakplay.agents.choice import Choice
 from breakplay.agents.deaths import Past
 from breakplay.agents.files import agent_file
 from breakplay.errors import BreakplayError
+from breakplay.files import write_output
 from breakplay.ghosts.files import ghost_json, tuning_json
 from breakplay.ghosts.results import GhostResult, Tuning
 from breakplay.ghosts.tanks import TankWorld
-from breakplay.report.files import write_atomically
 from breakplay.report.ghosts.episodes import write_episodes
 from breakplay.report.ghosts.page import EPISODES, render
 
@@ -45,8 +45,8 @@ def claim_folder(out: str | Path | None, command: str) -> Path | None:
 
 def write_ghost_result(result: GhostResult, folder: Path) -> GhostResult:
     result = replace(result, report=folder / REPORT)
-    write_atomically(folder / RESULT, json.dumps(ghost_json(result)).encode())
-    write_atomically(folder / REPORT, render(result, None))
+    write_output(folder / RESULT, json.dumps(ghost_json(result)).encode())
+    write_output(folder / REPORT, render(result, None))
     write_episodes(result, folder / EPISODES)
     return result
 
@@ -57,9 +57,9 @@ def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     for span in tuning.tuned_on:
         if isinstance(world := span.stage.world, TankWorld):
             memories.setdefault(world.level.text, []).append(span.stage.past.until(span.seconds[1]))
-    write_atomically(folder / RESULT, json.dumps(tuning_json(tuning)).encode())
-    write_atomically(folder / AGENT, agent_file(best, memories, folder))
-    write_atomically(folder / REPORT, render(tuning.held_out, tuning))
+    write_output(folder / RESULT, json.dumps(tuning_json(tuning)).encode())
+    write_output(folder / AGENT, agent_file(best, memories, folder))
+    write_output(folder / REPORT, render(tuning.held_out, tuning))
     write_episodes(tuning.held_out, folder / EPISODES)
     return tuning
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.errors import BreakplayError
-from breakplay.report.files import write_atomically
+from breakplay.files import write_output
 from breakplay.report.viewer import menu
 from breakplay.report.viewer.menu import Clip, Source, Summary
 from breakplay.report.viewer.packing import pack
@@ -54,7 +54,7 @@ def write_viewer(
     if not packed:
         raise menu.nothing_opens(summaries.values())
     checked = [menu.checked_clip(clip, entries, summaries) for clip in clips]
-    write_atomically(path, render(list(summaries.values()), checked, packed))
+    write_output(path, render(list(summaries.values()), checked, packed))
     return list(summaries.values())
 
 
