@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from breakplay.errors import BreakplayError, GameError, describe_exception, did_you_mean
 from breakplay.game import Game
+from breakplay.spec.variables import resolved, without_secrets
 
 if TYPE_CHECKING:
     from breakplay.spec import Spec
@@ -22,13 +24,14 @@ def open_game(spec: Spec) -> Game:
     try:
         return _open(spec)
     except BreakplayError as error:
-        raise GameError(f"{where}: {error}") from None
+        cause = str(error)
     except (Exception, SystemExit) as error:
-        raise GameError(f"{where}: the game did not start: {describe_exception(error)}") from None
+        cause = f"the game did not start: {describe_exception(error)}"
+    raise GameError(f"{where}: {without_secrets(cause, spec)}")
 
 
 def _open(spec: Spec) -> Game:
-    table = spec.game
+    table = resolved(spec.game)
     if table.atari:
         from breakplay.adapters.atari import AtariGame
 
@@ -86,7 +89,7 @@ def load_callable(reference: str, folder: Path) -> Any:
         raise BreakplayError(f'"{reference}" should be a file and a name in it: "my_file.py:make".')
     _make_importable(folder)
     is_file = source.endswith(".py")
-    module = _load_file(folder / source) if is_file else importlib.import_module(source)
+    module = _load_file(folder, source) if is_file else importlib.import_module(source)
     found = getattr(module, name, None)
     if not callable(found):
         hint = did_you_mean(name, (key for key, value in vars(module).items() if callable(value)))
@@ -99,10 +102,11 @@ def _make_importable(folder: Path) -> None:
         sys.path.insert(0, str(folder))
 
 
-def _load_file(path: Path) -> ModuleType:
+def _load_file(folder: Path, source: str) -> ModuleType:
+    path = Path(os.path.normpath(folder.resolve() / source))
     if not path.is_file():
         hint = did_you_mean(path.name, (file.name for file in path.parent.glob("*.py")))
-        raise BreakplayError(f"there is no file {path}.{hint}")
+        raise BreakplayError(f"there is no file {source}.{hint}")
     _make_importable(path.parent)
     name = path.stem
     # The file may share its name with a module that is loaded already, such as "random".

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import keyword
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -13,7 +12,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from breakplay.errors import BreakplayError, SpecError, did_you_mean
+from breakplay.errors import SpecError, did_you_mean
+from breakplay.files import read_text
 from breakplay.spec import syntax
 from breakplay.spec.model import (
     GAME_KINDS,
@@ -25,6 +25,7 @@ from breakplay.spec.model import (
     TargetTable,
     watch_order,
 )
+from breakplay.spec.paths import relative_paths
 from breakplay.spec.shapes import toml_too_deep
 
 MAX_SPEC_BYTES = 64 * 1024
@@ -40,26 +41,6 @@ _TABLES: dict[str, type[Table]] = {
     "search": SearchTable,
 }
 _T = TypeVar("_T", bound=Table)
-
-
-def read_text(path: Path, limit: int) -> str:
-    """A user's text file as editors save it: UTF-8 or UTF-16, with or without a BOM."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except FileNotFoundError:
-        siblings = (item.name for item in path.parent.glob("*.*"))
-        raise BreakplayError(f"{path}: no such file.{did_you_mean(path.name, siblings)}") from None
-    except OSError as error:
-        raise BreakplayError(f"{path}: cannot be read: {error.strerror}.") from None
-    if len(data) > limit:
-        raise BreakplayError(f"{path}: over {limit // 1024:,} KiB, which is the limit.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BreakplayError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
 
 
 def load_spec(path: str | Path) -> Spec:
@@ -107,7 +88,7 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     problems += _search_problems(raw.get("search", {}))
     if problems or not (game and target and search):
         raise SpecError(*(f"{name}, {problem}" for problem in problems))
-    return Spec(name, folder, game, raw["watch"], target, search, player)
+    return Spec(name, folder, relative_paths(game, folder), raw["watch"], target, search, player)
 
 
 def _too_deep(value: Any, levels: int) -> bool:

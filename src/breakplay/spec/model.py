@@ -61,6 +61,7 @@ class GameTable(Table):
     memory: int = Field(4096, ge=100, le=2**24, examples=["4096"])
     steps_per_second: float | None = Field(None, gt=0, le=1e6, examples=["60"])
     sometimes: list[str] = Field([], examples=['["clipped"]'])
+    masks: bool = Field(True, examples=["false"])
 
     @property
     def kind(self) -> str:
