@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import pickle
 import random
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -15,6 +17,9 @@ from numpy.typing import NDArray
 from breakplay.errors import BreakplayError, EngineFault, GameError, describe_exception
 from breakplay.game import Controls, Game, Inputs, State
 from breakplay.game.controls import plain
+from breakplay.game.masks import Legal, chosen, is_blocked, legal_now
+from breakplay.game.names import Named, plain_key
+from breakplay.game.protocol import OLD_GYM, as_reward
 from breakplay.play.faults import GameFault, from_exception
 from breakplay.play.hands import Hands
 from breakplay.play.omens import Omen
@@ -23,9 +28,12 @@ from breakplay.play.sampler import Layout, Sampler
 from breakplay.search.protocol import Ending, Fault, Result
 from breakplay.spec import Spec
 from breakplay.spec.monitor import Monitor, Reading
+from breakplay.spec.variables import without_secrets
 
 Watcher = Callable[[Any, State, float, Reading], None]
 """Called with the action (None at the start), the state, the reward and the reading."""
+
+_NOT_AN_ENV = " If it is a Gymnasium environment, derive it from gymnasium.Env."
 
 
 class Save(NamedTuple):
@@ -95,29 +103,45 @@ class Player:
         self.hands = Hands.of(spec, self.steps_per_second)
         self._pulse = new_pulse() if pulse is None else pulse
         self._kinds = [self.monitor.shown.index(text) for text in spec.target.kinds]
-        self._legal = getattr(game, "legal_actions", None)
+        asks = "legal_actions" if self.controls.discrete else "legal_values"
+        self._legal = getattr(game, asks, None) if spec.game.masks else None
+        self.may_mask = self._legal is not None
+        self._why_done = getattr(game, "why_done", lambda: (True, False))
         self._started = False
         self.masked = False
         """Whether the game has ever given a set of legal actions."""
-        if self._legal and not self.controls.discrete:
-            raise GameError("legal_actions() needs a Discrete action space.")
+        if spec.game.masks and not self.controls.discrete and getattr(game, "legal_actions", None):
+            raise GameError("legal_actions() needs a Discrete action space. Use legal_values().")
 
     def play(self, job: Job, watcher: Watcher | None = None) -> Played:
         """Raises `GameFault` if the game does, `SpecError` if an expression does, and
         `GameError` if the game breaks its contract. A pool makes a result of a `GameFault`."""
-        try:
+        with self.running(job.seed):
             if job.start and not job.start.state:
                 job = job._replace(start=self._saved_again(job, job.start))
             return self._play(job, watcher)
+
+    @contextlib.contextmanager
+    def running(self, seed: int) -> Iterator[None]:
+        """Around the calls of a run: what the game raises becomes one of the errors of `play`."""
+        try:
+            yield
         except (Exception, SystemExit) as error:
             if problem := self.monitor.explain(error):
                 raise problem from None
             if fault := from_exception(error, self.spec.folder):
                 told = error.step if isinstance(error, EngineFault) else None
                 step = step_of(self._pulse) if told is None else told
-                raise GameFault(fault._replace(step=step, seed=job.seed)) from error
+                raise GameFault(fault._replace(step=step, seed=seed)) from error
             cause = error if isinstance(error, BreakplayError) else describe_exception(error)
-            raise GameError(f"The game failed in a run with seed {job.seed}: {cause}") from error
+            message = f"The game failed in a run with seed {seed}: {cause}"
+            raise GameError(without_secrets(message, self.spec)) from error
+
+    def legal(self) -> Legal | None:
+        """What may be played now, unless there is no mask or the spec ignores it."""
+        legal = legal_now(self.game) if self.may_mask else None
+        self.masked |= legal is not None
+        return legal
 
     def as_played(self, job: Job) -> Inputs:
         return job.inputs if job.exact else self.hands.shake(job.inputs, job.seed)
@@ -135,7 +159,7 @@ class Player:
         pulse[BEATS] += 1
         pulse[ORIGIN], pulse[SEED] = pulse[BEATS] - step, seed
 
-    def _reset(self, seed: int) -> State:
+    def reset(self, seed: int) -> State:
         self._begin(seed, 0)
         # Many games draw from the global generators and never seed them.
         random.seed(seed)
@@ -143,23 +167,27 @@ class Player:
         state = self.game.reset(seed)
         self._started = True
         if not isinstance(state, Mapping):
-            raise GameError(f"reset() must return a dict of values, but returned {state!r:.80}.")
-        return state
+            old = f" {OLD_GYM}" * hasattr(self.game, "observation_space")
+            raise GameError(
+                f"reset() must return a dict of values, but returned {state!r:.80}."
+                + (_NOT_AN_ENV if isinstance(state, tuple) and len(state) == 2 else old)
+            )
+        return _with_named_keys(state)[0]
 
     def _play(self, job: Job, watcher: Watcher | None) -> Played:
         game, read, pulse, legal = self.game, self.monitor.read, self._pulse, self._legal
         near, gap = array("d"), array("d")
         if job.start is None:
             memory, score = self.monitor.new_memory(), 0.0
-            state = self._reset(job.seed)
-            played: list[Any] = []
+            state = self.reset(job.seed)
+            played: dict[int, Any] = {}  # By step, the rows that a mask has changed.
             usual = frozenset(state if self.spec.game.sometimes else ())
             reading = read(state, 0.0, False, 0.0, 0.0, memory)
             if watcher:
                 watcher(None, state, 0.0, reading)
         else:
             if not self._started:
-                self._reset(job.seed)
+                self.reset(job.seed)
             saved, memory, score, played, usual = pickle.loads(job.start.state)
             near.frombytes(job.start.near)
             gap.frombytes(job.start.gap)
@@ -177,6 +205,9 @@ class Player:
         final: dict[str, str | int] = {}
         reported: set[Any] | None = set() if self.spec.game.sometimes else None
         inputs, omens, fault = self.as_played(job), job.omens, None
+        discrete, low = self.controls.discrete, int(self.controls.low[0])
+        readable = self.controls.readable if self.monitor.reads_action else None
+        last, size = None, -1
         for action in self._actions(job, inputs[skipped:], skipped):
             if omens and (fault := _foreseen(omens, (step + 1, inputs[step], state))):
                 ending, fault = fault.kind, fault._replace(step=step + 1, seed=job.seed)
@@ -186,25 +217,38 @@ class Player:
             pulse[BEATS] += 1
             if legal and (enabled := legal()) is not None:
                 self.masked = True
-                if not len(enabled):
+                if not len(enabled) if discrete else is_blocked(enabled):
                     ending = "done"
                     break
-                action = enabled[(action - int(self.controls.low[0])) % len(enabled)]
-            if legal:
-                played.append(action)
+                if discrete:
+                    action = played[step] = enabled[(action - low) % len(enabled)]
+                else:
+                    played[step] = chosen(self.controls, enabled, inputs[step].tolist())
+                    action = self.controls.action(played[step])
+            if readable:
+                last = readable(action)
             outcome = game.step(action)
             try:
                 state, reward, done = outcome
-                reward, _ = float(reward), state.get
+                _ = state.get
+                if reward.__class__ is not float:
+                    reward = float(reward) if reward.__class__ is int else as_reward(reward)
+                if len(state) != size:
+                    state, size = _with_named_keys(state)
             except (TypeError, ValueError, AttributeError):
+                old = f" {OLD_GYM}" * (isinstance(outcome, tuple) and len(outcome) == 4)
                 raise GameError(
-                    f"step() must return (dict of values, reward, done), not {outcome!r:.80}."
+                    f"step() must return (dict of values, reward, done), not {outcome!r:.80}.{old}"
                 ) from None
             step += 1
             if reported is not None:
                 reported.update(state)
             score += reward
-            reading = read(state, reward, bool(done), float(step), score, memory)
+            if done:
+                now = state, reward, float(step), score, memory, last
+                reading = self.monitor.read_last(*now, self._why_done())
+            else:
+                reading = read(state, reward, False, float(step), score, memory, last)
             unwanted, abandon, numbers, shown = reading
             near.append(numbers[0])
             gap.append(numbers[1])
@@ -228,7 +272,7 @@ class Player:
         result = Result(
             job.id, ending, np.frombuffer(near), np.frombuffer(gap), values, skipped, group, final,
             fault, fault is not None,
-            np.array(played, np.float64).reshape(-1, 1) if self.masked else None,
+            _rows_played(inputs[:step], played) if self.masked else None,
             tuple(sorted(map(str, reported - usual))[:50]) if reported else (),
         )  # fmt: skip
         return Played(result, saves_of(states, near.tobytes(), gap.tobytes()))
@@ -241,6 +285,23 @@ class Player:
         if expect is None or self._legal or job.drawn or job.omens:
             return actions
         return _announced(actions, expect, skipped, job.save_every)
+
+
+def _rows_played(inputs: Inputs, changed: dict[int, Any]) -> Inputs:
+    rows = inputs.copy()
+    rows[list(changed)] = np.array(list(changed.values())).reshape(-1, rows.shape[1])
+    return rows
+
+
+def _with_named_keys(state: State) -> tuple[State, int]:
+    """With Enum keys as their names; and its size if it has none, to spare later steps the look."""
+    if not any(issubclass(kind, Enum) for kind in set(map(type, state))):
+        return state, len(state)
+    named = {plain_key(key): value for key, value in state.items()}
+    texts = {
+        key.value: state[key] for key in state if isinstance(key, Enum) and isinstance(key, str)
+    }
+    return texts | named, -1
 
 
 def _announced(
@@ -296,7 +357,7 @@ def _played(
 
 
 def _final(state: State) -> dict[str, str | int]:
-    kinds = (str, int, np.integer, np.bool_)
+    kinds = (str, int, np.integer, np.bool_, Enum)
     items = ((str(name), plain(v)) for name, v in state.items() if isinstance(v, kinds))
     return {name: v[:100] if isinstance(v, str) else v for name, v in islice(items, 50)}
 
@@ -304,10 +365,14 @@ def _final(state: State) -> dict[str, str | int]:
 def group_value(value: Any) -> Any:
     """A `kinds` value that can be hashed, and written as JSON."""
     value = plain(value)
+    if isinstance(value, Named) and value.name:
+        return value.name if value.choices else int(value)
     if isinstance(value, float):
-        return None if not np.isfinite(value) else int(value) if value.is_integer() else value
+        return (
+            None if not np.isfinite(value) else int(value) if value.is_integer() else float(value)
+        )
     if isinstance(value, list):
         return tuple(map(group_value, value))
     if isinstance(value, set | frozenset):
-        return tuple(sorted(map(str, value)))
-    return value if value is None or isinstance(value, int | str) else str(value)
+        return tuple(sorted(str(plain(item)) for item in value))
+    return value if value is None or isinstance(value, int) else str(value)

@@ -14,6 +14,7 @@ import numpy as np
 from breakplay.errors import describe_exception
 from breakplay.game import State
 from breakplay.game.controls import plain
+from breakplay.game.masks import chosen
 from breakplay.game.protocol import offers
 from breakplay.play.faults import GameFault
 from breakplay.play.player import Job, Player
@@ -80,7 +81,6 @@ def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None)
     spec, game = player.spec, player.game
     whole = player.as_played(job)
     job = job._replace(inputs=whole[: fault.step - 1] if fault else whole, exact=True)
-    actions: list[Any] = []
     rows: list[dict[str, float]] = []
     frames: list[tuple[int, bytes]] = []
     problems: list[str] = []
@@ -91,14 +91,12 @@ def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None)
     def draw() -> None:
         try:
             if pictures and not problems and (picture := game.render()) is not None:
-                frames.append((len(actions), _png(picture)))
+                frames.append((len(rows) - 1, _png(picture)))
         except Exception as error:
             problems.append(describe_exception(error))
 
     def watch(action: Any, state: State, reward: float, reading: Reading) -> None:
-        if rows:
-            actions.append(plain(action))
-        else:
+        if not rows:
             free = (n for n in state if isinstance(n, str) and n not in (*read, *spec.watch))
             spare = (name for name in free if math.isfinite(_number(state[name])))
             read.extend(list(spare)[: max(0, _FEW_SERIES - len(read) - len(spec.watch))])
@@ -110,27 +108,25 @@ def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None)
                 near if spec.target.near else gap if gap < runtime.FAR else math.nan
             )
         rows.append(row)
-        if len(actions) % stride == 0:
+        if (len(rows) - 1) % stride == 0:
             draw()
 
     result = player.play(job._replace(drawn=pictures), watch).result
-    if len(actions) % stride:
+    if result.steps % stride:
         draw()
+    played = whole[: result.steps] if result.played is None else result.played
     if fault and result.ending == "limit":
-        (fatal,) = player.controls.actions(whole[result.steps : result.steps + 1])
-        with contextlib.suppress(Exception):
-            legal = game.legal_actions()
-            fatal = legal[(fatal - int(player.controls.low[0])) % len(legal)]
-        actions.append(plain(fatal))
-    if not player.controls.discrete:  # A game may change the array that it is given.
-        actions = plain(player.controls.actions(whole[: len(actions)]))
+        fatal = whole[result.steps].tolist()
+        with contextlib.suppress(Exception):  # Asking for the mask may be what fails.
+            fatal = chosen(player.controls, legal, fatal) if (legal := player.legal()) else fatal
+        played = np.vstack((played, [fatal]))
     series = {name: [float(row[name]) for row in rows] for name in rows[0]}
     return Recording(
         job.seed,
         result.hit,
         result.steps,
-        actions,
-        player.controls.labels(player.controls.inputs(actions)),
+        plain(player.controls.actions(played)),
+        player.controls.labels(played),
         {name: values for name, values in series.items() if not np.isnan(values).all()},
         [] if problems else frames,
         problems[0] if problems else None,

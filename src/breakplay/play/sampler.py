@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breakplay.game import State
+from breakplay.game.names import item_at, plain_key
 
 MAX_VALUES = 1024
 _RUN_VALUES = 1 << 18
@@ -39,15 +41,22 @@ class Layout(NamedTuple):
         return names
 
 
-def learn_layout(states: Iterable[State], expected: Iterable[str] = (), steps: int = 1) -> Layout:
+def learn_layout(
+    states: Iterable[State],
+    expected: Iterable[str] = (),
+    steps: int = 1,
+    without: Collection[tuple[Any, ...]] = (),
+) -> Layout:
     """The layout for states like these, with room for the `expected` names that they lack.
 
-    Runs of many `steps` get a narrower one, so that a run's table stays small.
+    Runs of many `steps` get a narrower one, so that a run's table stays small. The values at
+    the paths in `without` are left out.
     """
     sizes: dict[tuple[Any, ...], int] = {}
     for state in states:
         for path, size in _leaves(state, ()):
-            sizes[path] = max(size, sizes.get(path, 0))
+            if path not in without:
+                sizes[path] = max(size, sizes.get(path, 0))
     seen = {path[0] for path in sizes}
     sizes.update({(name,): 0 for name in expected if name not in seen})
     numbers, others, room = [], [], min(MAX_VALUES, max(_NARROWEST, _RUN_VALUES // steps))
@@ -67,7 +76,9 @@ def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...]
         return
     if isinstance(value, Mapping):
         for key, item in value.items():
-            yield from _leaves(item, (*path, key))
+            # The default text of an object has its address, which names nothing in another run.
+            if " object at 0x" not in str(name := plain_key(key)):
+                yield from _leaves(item, (*path, name))
     elif isinstance(value, int | float | np.number | np.bool_):
         yield path, 0
     elif size := len(_numbers(value)):
@@ -79,6 +90,8 @@ def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...]
 
 
 def _numbers(value: Any) -> NDArray[Any]:
+    if isinstance(value, Enum) and not isinstance(value, int | float):
+        value = plain_key(value)
     if isinstance(value, str):
         return np.array([zlib.crc32(value.encode(errors="replace")) % 1009])
     if isinstance(value, set | frozenset):
@@ -130,7 +143,10 @@ class Sampler:
             value: Any = state
             try:
                 for key in path:
-                    value = value[key]
+                    try:
+                        value = value[key]
+                    except KeyError:
+                        value = item_at(value, key)
             except (LookupError, TypeError):
                 value = None
             if (

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from breakplay.spec import runtime
-from breakplay.spec.syntax import OVER_TIME
+from breakplay.spec.syntax import OVER_TIME, UNLESS_REPORTED
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _COMPARISONS: dict[type, str] = {
@@ -40,6 +40,7 @@ class Compiler:
         """What the functions over time hold before a run."""
         self.signals: list[str] = []
         """Numbers that mark progress and that the game's state does not show."""
+        self.reads_action = False
         self._terms: dict[ast.AST, Term] = {}
         self._watch: dict[str, ast.expr] = {}
         self._distances: dict[tuple[ast.AST, bool], str] = {}
@@ -194,7 +195,13 @@ class Compiler:
 
     def name(self, name: str) -> Term:
         if name not in self._names:
-            v = self._emit(f"state.get({name!r}, {'score' if name == 'score' else 'NAN'})").code
+            otherwise = "score" if name == "score" else "NAN"
+            if name in UNLESS_REPORTED:
+                # Once the game has reported it, a step without it has none.
+                self._emit(f"{name!r} in state and reported.add({name!r})")
+                otherwise = f"NAN if {name!r} in reported else {name}"
+                self.reads_action |= name == "action"
+            v = self._emit(f"state.get({name!r}, {otherwise})").code
             self._names[name] = self._emit(
                 f"{v} if (c := {v}.__class__) is float or c is bool "
                 f"else float({v}) if c is int and abs({v}) < 1e300 else load({v})"

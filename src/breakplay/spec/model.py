@@ -139,20 +139,31 @@ class Spec:
     def watch_order(self) -> list[str]:
         return watch_order(self.watch)
 
-    def game_names(self) -> dict[str, list[str]]:
-        """The values that the game must report, each with the keys that read it."""
+    def read_by(self, text: str) -> set[str]:
+        """The names that an expression reads, itself or through [watch]."""
+        names, waiting = set[str](), [text]
+        while waiting:
+            new = set(syntax.names(syntax.parse(waiting.pop()))) - names
+            names |= new
+            waiting += [self.watch[name] for name in new if name in self.watch]
+        return names
+
+    def expressions(self) -> list[tuple[str, str]]:
+        """Each expression, after the key that holds it."""
         target = self.target
         texts = [(f"[watch] {name}", text) for name, text in self.watch.items()]
-        texts += [
-            ("[target] unwanted", target.unwanted),
-            ("[target] abandon", target.abandon or ""),
-        ]
-        texts += [("[target] near", target.near or "")]
+        texts += [("[target] unwanted", target.unwanted)]
+        texts += [("[target] abandon", target.abandon or ""), ("[target] near", target.near or "")]
         texts += [("[target] kinds", text) for text in target.kinds]
+        return [(key, text) for key, text in texts if text]
+
+    def game_names(self) -> dict[str, list[str]]:
+        """The values that the game must report, each with the keys that read it."""
+        built_in = {*syntax.BUILT_IN, *({*syntax.UNLESS_REPORTED} - {*self.game.sometimes})}
         readers: dict[str, list[str]] = {}
-        for key, text in texts:
-            for name in syntax.names(syntax.parse(text)) if text else ():
-                if name not in self.watch and name not in syntax.BUILT_IN:
+        for key, text in self.expressions():
+            for name in syntax.names(syntax.parse(text)):
+                if name not in self.watch and name not in built_in:
                     readers.setdefault(name, []).append(key)
         return readers
 
@@ -162,7 +173,8 @@ class Spec:
         for name, keys in self.game_names().items():
             if name in reported or name in self.game.sometimes:
                 continue
-            hint = did_you_mean(name, [*reported, *self.watch, *syntax.BUILT_IN, "True", "False"])
+            built_in = *syntax.BUILT_IN, *syntax.UNLESS_REPORTED, "True", "False"
+            hint = did_you_mean(name, [*reported, *self.watch, *built_in])
             if keys == ["[target] kinds"] and not hint:
                 continue  # Such a value often exists only at the hit.
             listed = f" It reports: {', '.join(sorted(reported)) or 'nothing':.500}."

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from breakplay.errors import SpecError
+from breakplay.game.names import Named
 from breakplay.spec import runtime
 from breakplay.spec.compiler import Compiler
 from breakplay.spec.syntax import parse
 
 if TYPE_CHECKING:
+    from breakplay.game import State
     from breakplay.spec.model import Spec
 
 Reading: TypeAlias = tuple[Any, Any, tuple[float, ...], tuple[Any, ...]]
@@ -25,7 +27,8 @@ _FILE = "<spec>"
 
 
 class Monitor:
-    """`read(state, reward, done, step, score, memory)` gives a `Reading`.
+    """`read(state, reward, done, step, score, memory, action, terminated, truncated)` gives a
+    `Reading`. The last three may be left out.
 
     `step`, `reward` and `score` are floats. `memory` is a list from `new_memory`, one to a run,
     which the call updates; a shallow copy of it is a full copy.
@@ -64,15 +67,41 @@ class Monitor:
         row = ", ".join([near, gap, score, *progress])
         source = "\n    ".join(
             [
-                "def read(state, reward, done, step, score, memory):",
+                "def read(state, reward, done, step, score, memory, "
+                "action=None, terminated=False, truncated=False):",
                 *(line for line, _ in code.lines),
                 f"return {hit}, {abandon}, ({row}), ({values})",
             ]
         )
-        scope = _scope()
+        scope = {**_scope(), "reported": set(spec.game.sometimes)}
         exec(compile(source, _FILE, "exec"), scope)  # Generated from checked trees alone.
-        self.read: Callable[[Mapping[str, Any], float, bool, float, float, list[Any]], Reading]
-        self.read = scope["read"]
+        self.read: Callable[..., Reading] = scope["read"]
+        self.reads_action = code.reads_action
+        read = spec.read_by(target.unwanted) - spec.watch.keys()
+        self._ends_count = "done" not in read or not read.isdisjoint(("truncated", "step"))
+
+    def read_last(
+        self,
+        state: State,
+        reward: float,
+        step: float,
+        score: float,
+        memory: list[Any],
+        action: Any,
+        why: tuple[bool, bool],
+    ) -> Reading:
+        """The reading of a step that ended the game. `why` is `terminated` and `truncated`.
+
+        Where only a time limit ended it, `unwanted` must hold without that too, unless it reads
+        `truncated` or `step`.
+        """
+        before = list(memory)
+        reading = self.read(state, reward, True, step, score, memory, action, *why)
+        if why[0] or self._ends_count:
+            return reading
+        unwanted, _, numbers, shown = self.read(state, reward, False, step, score, before, action)
+        # Its numbers as well, or the search would take the time limit for progress.
+        return reading if unwanted is True else (unwanted, reading[1], numbers, shown)
 
     def new_memory(self) -> list[Any]:
         return list(self._memory)
@@ -90,13 +119,14 @@ class Monitor:
 
 
 def _if_numeric(code: str) -> str:
-    return f"({code} if {code}.__class__ is float or {code}.__class__ is bool else NAN)"
+    return f"({code} if {code}.__class__ in NUMERIC else NAN)"
 
 
 def _scope() -> dict[str, Any]:
     helpers = ("NAN", "FAR", "load", "number", "truth", "keep", "flat", "index", "compare")
     return {
         "__builtins__": {f.__name__: f for f in (float, int, bool, abs, min, max, slice)},
+        "NUMERIC": (float, bool, Named),
         "inf": math.inf,
         "sqrt": math.sqrt,
         **{name: getattr(runtime, name) for name in helpers},

@@ -9,9 +9,12 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any
 
 import numpy as np
+
+from breakplay.game.names import Named, item_at, readable_enum
 
 NAN = math.nan
 MAX_ITEMS = 100_000
@@ -27,9 +30,11 @@ def load(value: Any) -> Any:
         value = value.item()
     if value is None:
         return NAN
+    if isinstance(value, Enum):
+        return readable_enum(value)
     if isinstance(value, bytes | bytearray):
         return np.frombuffer(bytes(value), dtype=np.uint8)
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, int | float) and not isinstance(value, bool | Named):
         try:
             return float(value)
         except OverflowError:
@@ -60,6 +65,8 @@ def keep(value: Any, depth: int = 0) -> Any:
         raise TypeError("a value is nested over 8 levels deep. Pick a part of it.")
     if value.__class__ is bool or value.__class__ is str:
         return value
+    if isinstance(value, Enum):
+        return readable_enum(value)
     if isinstance(value, Mapping):
         return {key: keep(item, depth + 1) for key, item in _bounded(value).items()}
     if isinstance(value, np.ndarray):
@@ -88,12 +95,12 @@ def index(value: Any, key: Any) -> Any:
         if isinstance(value, Mapping):
             if not isinstance(key, str | float | bool | tuple):
                 raise TypeError(f"a key must be text or a number, not {_brief(key)}.")
-            return load(value.get(key))
+            return load(item_at(value, key if key in value else getattr(key, "name", key)))
         if not isinstance(key, tuple):
             return load(value[_position(key)])
         if isinstance(value, np.ndarray):
             return load(value[tuple(map(_position, key))])
-    except (IndexError, ValueError, OverflowError):
+    except (LookupError, ValueError, OverflowError):
         return NAN
     for part in key:
         value = index(value, part)
@@ -156,7 +163,10 @@ def _items(value: Any) -> list[Any]:
     if not isinstance(value, (*_LISTS, Mapping)):
         raise TypeError(f"expected a list, but got {_brief(value)}.")
     _bounded(value)
-    return list(value.ravel().tolist() if isinstance(value, np.ndarray) else map(load, value))
+    if isinstance(value, np.ndarray):
+        items: list[Any] = value.ravel().tolist()
+        return list(map(load, items)) if value.dtype.hasobject else items
+    return list(map(load, value))
 
 
 def _brief(value: Any) -> str:

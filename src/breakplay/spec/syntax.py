@@ -11,6 +11,8 @@ MAX_LENGTH = 2000
 MAX_DEPTH = 40
 
 BUILT_IN = ("reward", "score", "step", "done")
+UNLESS_REPORTED = ("action", "terminated", "truncated")
+"""Built in, unless the game or [watch] has a value of that name."""
 OVER_TIME = ("prev", "start", "ever", "count", "streak")
 # The fewest and the most arguments.
 FUNCTIONS = {
