@@ -13,10 +13,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from breakplay.errors import BreakplayError
+from breakplay.files import read_text
 from breakplay.findings.finding import Finding, Jittered, Knockout, Size
 from breakplay.search.protocol import Fault
 from breakplay.spec import Spec, spec_from_tables
-from breakplay.spec.load import read_text
 from breakplay.spec.model import MAX_STEPS, GameTable
 from breakplay.spec.shapes import holds_over, json_excess
 
