@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 _FOLDER = "findings"
+_FORMAT = "breakplay-finding"
+_FORMAT_KEY = re.compile(rf'"format"\s*:\s*"{_FORMAT}"'.encode())
+_FIRST_BYTES, _MOST_BYTES = 4096, 16 << 20
+_MODERN = hasattr(pytest, "version_tuple")  # From pytest 7.
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,18 +28,47 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--breakplay-out", metavar="DIR", help="where new recipes go; by default hunts")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """Under a path that was asked for, or in a folder named findings: not every old hunt."""
-    if file_path.suffix != ".json":
-        return None
-    config, session = parent.config, parent.session
-    top = (config.rootpath, config.invocation_params.dir)
-    asked = any(session.isinitpath(p) and p not in top for p in (file_path, *file_path.parents))
-    if not asked and file_path.parent.name != _FOLDER and not session.isinitpath(file_path.parent):
-        return None
-    from breakplay.findings.files import is_finding
+def _collect(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    if file_path.suffix == ".json" and _is_wanted(file_path, parent, Path):
+        return FindingFile.from_parent(parent, path=file_path)
+    return None
 
-    return FindingFile.from_parent(parent, path=file_path) if is_finding(file_path) else None
+
+def _collect_before_7(path: Any, parent: pytest.Collector) -> pytest.File | None:
+    if path.ext == ".json" and _is_wanted(Path(path), parent, type(path)):
+        return FindingFile.from_parent(parent, fspath=path)
+    return None
+
+
+# pytest refuses to start if a hook names an argument that its version does not have.
+pytest_collect_file = _collect if _MODERN else _collect_before_7
+
+
+def _is_wanted(path: Path, parent: pytest.Collector, path_type: Callable[[Path], Any]) -> bool:
+    """A finding under a path that was asked for, or in a folder named findings: no old hunt."""
+    config: Any = parent.config
+    top = (config.rootpath if _MODERN else Path(config.rootdir), config.invocation_params.dir)
+    asked = any(
+        parent.session.isinitpath(path_type(above)) and (above not in top or above == path.parent)
+        for above in (path, *path.parents)
+    )
+    return (asked or path.parent.name == _FOLDER) and _is_finding(path)
+
+
+def _is_finding(path: Path) -> bool:
+    """By its "format". One that is damaged further on counts, so that it fails and is not lost."""
+    likely = path.parent.name == _FOLDER or path.name.startswith("finding")
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MOST_BYTES if likely else _FIRST_BYTES)
+            if not _FORMAT_KEY.search(data.replace(b"\0", b"")):  # UTF-16 has zeros in between.
+                return False
+            document = json.loads(data + file.read(_MOST_BYTES))
+    except OSError:
+        return False
+    except (ValueError, RecursionError):
+        return True
+    return isinstance(document, dict) and document.get("format") == _FORMAT
 
 
 class FindingFile(pytest.File):
@@ -50,7 +85,7 @@ class RecheckItem(pytest.Item):
         options: Any = self.config.option
         try:
             (recheck,) = recheck_findings(
-                self.path,
+                self.reportinfo()[0],
                 spec=options.breakplay_spec,
                 seed=options.breakplay_seed,
                 budget=units.parse_steps(options.breakplay_budget)
@@ -70,10 +105,9 @@ class RecheckItem(pytest.Item):
         self.add_report_section("call", "breakplay", text)
         if recheck.fails:
             pytest.fail(text, pytrace=False)
-        if recheck.verdict == "inconclusive":
-            pytest.skip(text)
-        if recheck.verdict != "fixed":
+        if recheck.finding.accepted is not None and recheck.verdict != "fixed":
             pytest.xfail(text)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.path.name
+        path = self.path if _MODERN else Path(self.fspath)
+        return path, 0, path.name

@@ -28,12 +28,12 @@ def test_a_game_that_cannot_be_seeded_is_hunted_and_the_report_says_what_that_we
 
 
 def test_it_warns_of_a_leak_and_of_a_target_that_holds_at_once_and_not_of_a_sound_game():
-    assert quick(spec_for(broken.Walk, unwanted="x > 99", steps=20)) == ([], 80)
+    assert quick(spec_for(broken.Walk, unwanted="x > 99", steps=20)) == ([], 120)
     assert "does not repeat" in quick(spec_for(broken.SeedsOnce, **TARGET))[0][0]
     assert "holds at step 0" in quick(spec_for(broken.Walk, unwanted="x < 99"))[0][0]
 
 
-@pytest.mark.parametrize("budget", [0, 1, 79, 80, 300, 10**6])
+@pytest.mark.parametrize("budget", [0, 1, 139, 140, 300, 10**6])
 def test_it_counts_its_steps_and_takes_a_twentieth_at_most(tmp_path, budget):
     _, steps = quick(spec_for(options={"log": str(tmp_path / "log")}), budget)
     assert steps == (tmp_path / "log").read_text().count(".") <= budget / 20
@@ -52,4 +52,4 @@ def test_the_search_plays_the_same_runs_without_it(tmp_path, monkeypatch):
     actions, log = runs("with")
     monkeypatch.setattr(epoch, "quick_check", lambda *_: ([], 0))
     without, count = re.subn(r"<100[02]>\.*", "", log)
-    assert (count, (actions, without)) == (4, runs("without"))
+    assert (count, (actions, without)) == (6, runs("without"))

@@ -10,7 +10,7 @@ from typing import Any
 from breakplay.checks.watching import Run, Seen, watch
 from breakplay.errors import GameError
 from breakplay.play.player import Player
-from breakplay.play.pool import Pool, ProcessPool, seeded_hashes
+from breakplay.play.pool import Pool, ProcessPool
 from breakplay.spec import Spec
 
 _PILOTS = (2, 8, 32, 128)
@@ -45,10 +45,10 @@ class Rig:
     @contextlib.contextmanager
     def process(self, hash_seed: int = 1) -> Iterator[Process]:
         """A new process with a new game. `hash_seed` fixes the order of its sets of text."""
-        with seeded_hashes(hash_seed), contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as stack:
             self._starting, asked = True, time.monotonic()
             try:
-                pool = stack.enter_context(ProcessPool(self.spec, 1, self._tick))
+                pool = stack.enter_context(ProcessPool(self.spec, 1, self._tick, hash_seed))
                 pool.map(_ready, [()])
             except GameError as error:
                 raise NoStart(str(error)) from None

@@ -14,6 +14,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 import breakplay
 from breakplay.cli import arena, check, collect, display, ghost, init, recheck, units, view
+from breakplay.cli.failure import internal_error
 from breakplay.errors import BreakplayError
 
 _HUNTING, _GHOSTS = Group("Hunt", sort_key=0), Group("Ghosts", sort_key=1)
@@ -77,7 +78,7 @@ def hunt(
     cluster
         A Dask scheduler, such as tcp://10.0.0.5:8786, whose workers play in place of local ones.
     fail_on_finding
-        Exit with 1 if anything is found.
+        Exit with 1 if anything is found, or if the hunt was stopped before it played.
     json
         Print one JSON object.
     """
@@ -102,7 +103,9 @@ def hunt(
     if outcome.error:
         display.say(outcome.error, error=True)
         return 2
-    return 1 if fail_on_finding and outcome.findings else 0
+    if outcome.inconclusive:
+        display.say(outcome.inconclusive, error=True)
+    return 1 if fail_on_finding and (outcome.findings or outcome.inconclusive) else 0
 
 
 @app.command(group=_HUNTING)
@@ -165,7 +168,7 @@ app.command(collect.matches, name="matches")
 
 
 def run(arguments: list[str] | None = None) -> int:
-    """The exit status: 0 it ran, 1 a test failed, 2 bad input or usage."""
+    """The exit status: 0 it ran, 1 a test failed, 2 bad input or any other error."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
@@ -177,3 +180,5 @@ def run(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         display.say("Interrupted.", error=True)
         return 130
+    except BaseException as error:  # A library, or a user's strategy, may call sys.exit(1).
+        return internal_error(error, arguments)

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import multiprocessing
-import os
 import pickle
 import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from typing import Any, Protocol, Self
 
+import psutil  # type: ignore[import-untyped,unused-ignore]
+
 from breakplay.agents.seat import OUTSIDE, STARTING, AgentError
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.jobs import Job, do, serve
 from breakplay.ghosts.stage import Stage
+from breakplay.play.keeper import end_processes
 from breakplay.play.pool import ctrl_c_held, seeded_hashes
 
-_SPAWNING = threading.Lock()  # A cluster's worker has a crew in each thread, and one environment.
 _POLL_SECONDS = 0.1
 _START_FACTOR = 6
 """Loading an agent, or making one, may take this many times as long as a tick."""
@@ -119,7 +119,7 @@ class _Worker:
         self.pipe, far_end = context.Pipe()
         self.pulse = context.RawArray("q", [OUTSIDE])
         self.process = context.Process(target=serve, args=(far_end, self.pulse, second))
-        with _SPAWNING, seeded_hashes(2 if second else 1), ctrl_c_held():
+        with seeded_hashes(2 if second else 1), ctrl_c_held():
             self.process.start()
         far_end.close()
         self.ready = False
@@ -151,9 +151,12 @@ class _Worker:
         return f"its process {how}."
 
     def kill(self) -> None:
-        if hasattr(os, "killpg") and self.process.pid:
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+        assert self.process.pid
+        children = []
+        if self.process.is_alive():
+            with contextlib.suppress(psutil.Error):  # Windows has no process group to end.
+                children = psutil.Process(self.process.pid).children(recursive=True)
+        end_processes(self.process.pid, children)
         self.process.kill()
         self.process.join()
         self.pipe.close()

@@ -16,10 +16,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from breakplay.errors import BreakplayError, EngineFault, GameError
+from breakplay.privacy import without_paths, without_secrets
 from breakplay.search.protocol import Fault
+from breakplay.spec import Spec, secrets_of
 
 MAX_TEXT = 4000
 """Characters of a fault's traceback, and of its output."""
+MAX_RAW_TEXT = 16 * MAX_TEXT
+"""Text is scrubbed before it is cut to size, since half a path or secret is not recognised."""
 _MOST_FRAMES, _MOST_LINES = 20, 20
 _OURS = Path(__file__).parents[1]
 _PACKAGES = {Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")}
@@ -58,17 +62,34 @@ def tail(output: str) -> str:
     return "\n".join(output[-MAX_TEXT:].splitlines()[-_MOST_LINES:])
 
 
-def from_exception(error: BaseException, folder: Path) -> Fault | None:
+def scrubbed(text: str, spec: Spec) -> str:
+    return without_paths(without_secrets(text, secrets_of(spec)), spec.folder)
+
+
+def shareable(fault: Fault, spec: Spec) -> Fault:
+    """The fault as it may be stored: cut to size, with no absolute path and no secret."""
+    return fault._replace(
+        cause=scrubbed(fault.cause[:MAX_RAW_TEXT], spec)[:200],
+        file=scrubbed(fault.file[:MAX_RAW_TEXT], spec)[:200],
+        code=scrubbed(fault.code, spec),
+        message=scrubbed(fault.message[:MAX_RAW_TEXT], spec)[:1000],
+        traceback=scrubbed(fault.traceback[-MAX_RAW_TEXT:], spec)[-MAX_TEXT:],
+        output=tail(scrubbed(fault.output[-MAX_RAW_TEXT:], spec)),
+    )
+
+
+def from_exception(error: BaseException, spec: Spec) -> Fault | None:
     """None if the game has not crashed: it has broken its contract, or the disk is full."""
     if isinstance(error, EngineFault):
-        return Fault(
+        fault = Fault(
             "hang" if error.hung else "crash",
-            error.cause[:200],
-            file=error.where[:200],
-            message=error.message[:1000],
-            traceback=error.traceback[-MAX_TEXT:],
-            output=tail(error.output),
+            error.cause,
+            file=error.where,
+            message=error.message,
+            traceback=error.traceback,
+            output=error.output,
         )
+        return shareable(fault, spec)
     stack = [
         Frame(frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -84,10 +105,11 @@ def from_exception(error: BaseException, folder: Path) -> Fault | None:
     if isinstance(error, RecursionError) and frames:
         frames = [_in_the_cycle(frames)]
     try:
-        message = str(error)[:1000]
+        message = str(error)
     except Exception:
         message = ""
-    return _placed(Fault("crash", type(error).__name__, message=message), stack, frames, folder)
+    fault = Fault("crash", type(error).__name__, message=message)
+    return shareable(_placed(fault, stack, frames, spec.folder), spec)
 
 
 def from_exit(code: int, dump: str, folder: Path) -> Fault:
@@ -130,7 +152,7 @@ def _placed(fault: Fault, stack: list[Frame], frames: list[Frame], folder: Path)
         + (f"\n  {code}" if (code := _code(frame)) else "")
         for frame in shown[-_MOST_FRAMES:]
     ]
-    fault = fault._replace(traceback="\n".join(lines)[-MAX_TEXT:])
+    fault = fault._replace(traceback="\n".join(lines))
     if not frames:
         return fault
     file, line, function = frames[-1]
@@ -184,7 +206,8 @@ def _parsed(dump: str) -> list[Frame]:
         codes = r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})|\\U([0-9a-f]{8})"
         return re.sub(codes, lambda code: chr(int(code[0][2:], 16)), escaped)
 
-    found = _DUMPED.findall(dump.rpartition("most recent call first")[2])
+    # From Python 3.14, a "C stack trace (most recent call first)" follows.
+    found = _DUMPED.findall(dump.rpartition("Stack (most recent call first)")[2])
     return [Frame(text(file), int(line), text(name)) for file, line, name in reversed(found)]
 
 

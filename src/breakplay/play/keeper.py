@@ -13,10 +13,10 @@ import math
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import tempfile
 import time
-from multiprocessing import reduction
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +36,7 @@ _LEAST_PATIENCE, _PATIENCE_SHARE = 0.1, 1 / 20
 _SUSPECT_GROWTH = 128 << 20
 _MAX_LOG_BYTES = 1 << 20
 _PR_SET_CHILD_SUBREAPER = 36
+_LINUX, _WINDOWS = sys.platform == "linux", sys.platform == "win32"
 
 
 class Death(NamedTuple):
@@ -61,7 +62,7 @@ def keep(control: Connection, spec: Spec) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A night of them would fill the disk.
-    if sys.platform == "linux":
+    if _LINUX:
         # Orphans then come to this process, even those that left the game's process group.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     import gymnasium  # noqa: F401  Every game needs it, and a fork has it for nothing.
@@ -93,16 +94,32 @@ def _serve(control: Connection, spec: Spec, folder: Path) -> None:
 
 
 def send_pipe(control: Any, pipe: Any) -> None:
-    if sys.platform == "win32":
+    """This does not wait for the keeper. Keep `pipe` open until it has arrived, or macOS may
+    drop it on the way."""
+    if _WINDOWS:
         control.send(pipe)
-    else:  # Pickling it would need a server thread and a socket on disk.
-        reduction.send_handle(control, pipe.fileno(), 0)
+        return
+    # Pickling it would need a server thread and a socket on disk. `reduction.send_handle` waits
+    # for an acknowledgement on macOS and from Python 3.14, and would take a message for one.
+    with _as_socket(control) as channel:
+        socket.send_fds(channel, [b"."], [pipe.fileno()])
 
 
 def _receive_pipe(control: Connection) -> Any:
-    if sys.platform == "win32":
+    if _WINDOWS:
         return control.recv()
-    return Connection(reduction.recv_handle(control))
+    with _as_socket(control) as channel:
+        _, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
+    if not descriptors:
+        raise EOFError
+    os.set_inheritable(descriptors[0], False)
+    return Connection(descriptors[0])
+
+
+def _as_socket(control: Connection) -> socket.socket:
+    channel = socket.socket(fileno=os.dup(control.fileno()))
+    channel.setblocking(True)  # A default timeout would otherwise reach `control` as well.
+    return channel
 
 
 def end_processes(leader: int, others: list[psutil.Process]) -> None:
@@ -119,7 +136,7 @@ class _Game:
     """One life of a game's process."""
 
     def __init__(self, pipe: Connection, spec: Spec, folder: Path, slowest: float) -> None:
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context("fork" if _LINUX else "spawn")
         self._spec, self._log, self._stacks = spec, folder / "output", folder / "stacks"
         self._log.write_bytes(b"")
         self._stacks.write_bytes(b"")
@@ -185,6 +202,7 @@ class _Game:
         self.process.close()
         output = worker.read_output(self._log, self.pulse[OUTPUT])
         fault = fault._replace(step=step_of(pulse), seed=pulse[SEED], output=output)
+        fault = faults.shareable(fault, self._spec)
         return Death(fault, None if pulse[STATE] in (STARTING, IDLE) else pulse[CALLS] - 1)
 
     def _sample(self, kind: Any, cause: str, message: str) -> Fault:
@@ -218,13 +236,13 @@ class _Game:
         with contextlib.suppress(OSError):
             if self._log.stat().st_size > _MAX_LOG_BYTES:
                 kept = worker.read_output(self._log, self.pulse[OUTPUT])
-                self._log.write_text(kept and kept + "\n", "utf-8")
+                self._log.write_text(kept, "utf-8")
                 self.pulse[OUTPUT] = 0
 
 
 def _descendants() -> list[psutil.Process]:
     """psutil reads every process on the machine for this, which adds up over many keepers."""
-    if not Path(f"/proc/self/task/{os.getpid()}/children").exists():
+    if not (_LINUX and Path(f"/proc/self/task/{os.getpid()}/children").exists()):
         return list(psutil.Process().children(recursive=True))
     found, parents = [], [os.getpid()]
     while parents:

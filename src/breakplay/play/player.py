@@ -129,7 +129,7 @@ class Player:
         except (Exception, SystemExit) as error:
             if problem := self.monitor.explain(error):
                 raise problem from None
-            if fault := from_exception(error, self.spec.folder):
+            if fault := from_exception(error, self.spec):
                 told = error.step if isinstance(error, EngineFault) else None
                 step = step_of(self._pulse) if told is None else told
                 raise GameFault(fault._replace(step=step, seed=seed)) from error

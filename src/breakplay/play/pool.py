@@ -6,6 +6,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -19,11 +20,15 @@ import psutil  # type: ignore[import-untyped,unused-ignore]
 from breakplay.errors import BreakplayError, GameError
 from breakplay.play.faults import GameFault, last_words
 from breakplay.play.keeper import OUT_OF_MEMORY, Death, end_processes, keep, send_pipe
+from breakplay.play.player import Player
 from breakplay.play.worker import Call, failed
 from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
 
 MAX_WORKERS = 60
+HASH_SEED = 1
+"""Every worker has it, so a game that loops over a set of text plays alike in all of them."""
+_ENVIRONMENT = threading.RLock()  # A cluster's worker starts processes from several threads.
 _POLL_SECONDS = 0.1
 _MOST_FALSE_STARTS = 4
 _OUTSIDE_CAUSES = ("SIGKILL", "SIGTERM", "SIGHUP", OUT_OF_MEMORY)
@@ -74,6 +79,17 @@ class Pool(ABC):
         self.close()
 
 
+def in_new_process(
+    player: Player, hash_seed: int, function: Callable[..., Any], *arguments: Any
+) -> Any:
+    """For `Pool.map`: the call is played by a new game, in a process with that hash seed.
+
+    The answer is the call's value, the `Fault` that ended it, or None if the game did not start.
+    This body runs only in a pool that has no processes.
+    """
+    return function(player, *arguments)
+
+
 def all_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, MAX_WORKERS)
@@ -96,23 +112,24 @@ def ctrl_c_held() -> Iterator[None]:
 @contextlib.contextmanager
 def seeded_hashes(seed: int) -> Iterator[None]:
     """For the processes started within, which can only get it from the environment."""
-    before = os.environ.get("PYTHONHASHSEED")
-    os.environ["PYTHONHASHSEED"] = str(seed)
-    try:
-        yield
-    finally:
-        del os.environ["PYTHONHASHSEED"]
-        os.environ.update({} if before is None else {"PYTHONHASHSEED": before})
+    with _ENVIRONMENT:
+        before = os.environ.get("PYTHONHASHSEED")
+        os.environ["PYTHONHASHSEED"] = str(seed)
+        try:
+            yield
+        finally:
+            del os.environ["PYTHONHASHSEED"]
+            os.environ.update({} if before is None else {"PYTHONHASHSEED": before})
 
 
 class _Worker:
     """A keeper, and the game that it holds now."""
 
-    def __init__(self, spec: Spec, known_hangs: frozenset[Any]) -> None:
+    def __init__(self, spec: Spec, known_hangs: frozenset[Any], hash_seed: int) -> None:
         context = multiprocessing.get_context("spawn")
         self.control, far_end = context.Pipe()
         self.keeper = context.Process(target=keep, args=(far_end, spec), daemon=True)
-        with ctrl_c_held():
+        with seeded_hashes(hash_seed), ctrl_c_held():
             self.keeper.start()
         far_end.close()
         self.up = False
@@ -123,13 +140,17 @@ class _Worker:
         self.new_game()
 
     def new_game(self) -> None:
-        self.pipe, far_end = multiprocessing.Pipe()
+        self.pipe, self.far_end = multiprocessing.Pipe()
         self.open, self.ready, self.answered = True, False, 0
         self.batches: deque[list[tuple[int, Call]]] = deque()
         self.refusal: BreakplayError | None = None
         self.order(None)
-        with far_end, contextlib.suppress(OSError):
-            send_pipe(self.control, far_end)
+        with contextlib.suppress(OSError):
+            send_pipe(self.control, self.far_end)
+
+    def hang_up(self) -> None:
+        self.far_end.close()
+        self.pipe.close()
 
     def order(self, message: Any) -> None:
         with contextlib.suppress(OSError):  # Its end shows when the pipe is next read.
@@ -151,9 +172,16 @@ class ProcessPool(Pool):
     `tick` is called several times a second while waiting, and may raise to stop the wait.
     """
 
-    def __init__(self, spec: Spec, workers: int, tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        workers: int,
+        tick: Callable[[], None] = lambda: None,
+        hash_seed: int = HASH_SEED,
+    ) -> None:
         self._spec, self._tick, self._known_hangs = spec, tick, frozenset[Any]()
-        self._workers = [_Worker(spec, self._known_hangs) for _ in range(workers)]
+        self._hash_seed = hash_seed
+        self._workers = [_Worker(spec, self._known_hangs, hash_seed) for _ in range(workers)]
         self._waiting: deque[tuple[int, Call]] = deque()
         self._answers: dict[int, Any] = {}
         self._suspects: set[int] = set()
@@ -163,7 +191,7 @@ class ProcessPool(Pool):
     def close(self) -> None:
         for worker in self._workers:
             worker.up = worker.up or worker.control.poll()
-            worker.pipe.close()
+            worker.hang_up()
             worker.control.close()
         deadline = time.monotonic() + 10
         for worker in self._workers:
@@ -201,6 +229,8 @@ class ProcessPool(Pool):
         return answer
 
     def _dispatch(self) -> None:
+        if self._waiting and self._waiting[0][1][0] is in_new_process:
+            self._play_in_new_processes()
         # A second batch waits at each worker, so that it is never idle while we think. The last
         # few calls are kept for whichever worker is free first, not queued behind a long run.
         for depth, kept in enumerate((0, 2 * (len(self._workers) - 1))):
@@ -209,6 +239,22 @@ class ProcessPool(Pool):
                     share = 1 + len(self) // (4 * len(self._workers))
                     size = min(len(self._waiting), share, self._largest_batch)
                     self._send(worker, [self._waiting.popleft() for _ in range(size)])
+
+    def _play_in_new_processes(self) -> None:
+        """They start side by side, since that is most of their cost, and play one at a time."""
+        calls = [(number, call[1]) for number, call in self._waiting if call[0] is in_new_process]
+        with contextlib.ExitStack() as stack:
+            pools = [
+                stack.enter_context(ProcessPool(self._spec, 1, self._tick, arguments[0]))
+                for _, arguments in calls
+            ]
+            for pool, (number, (_, function, *arguments)) in zip(pools, calls, strict=True):
+                try:
+                    (answer,) = pool.map(function, [tuple(arguments)])
+                except GameError as error:
+                    answer = error.fault if isinstance(error, GameFault) else None
+                self._waiting = deque(call for call in self._waiting if call[0] != number)
+                self._answers[number], self._given = answer, max(self._given, number + 1)
 
     def _send(self, worker: _Worker, batch: list[tuple[int, Call]]) -> None:
         self._given = max(self._given, batch[-1][0] + 1)
@@ -236,6 +282,7 @@ class ProcessPool(Pool):
                     self._bury(worker, death)
 
     def _read(self, worker: _Worker) -> None:
+        worker.far_end.close()  # It has arrived.
         try:
             message = worker.pipe.recv()
         except (EOFError, OSError):
@@ -245,6 +292,8 @@ class ProcessPool(Pool):
             worker.ready = self._has_started = True
             with contextlib.suppress(psutil.Error):
                 worker.game = psutil.Process(message)
+            if worker.batches:  # A suspect, which has waited for this game.
+                self._send(worker, worker.batches.pop())
         elif isinstance(message, BreakplayError):
             worker.refusal = message
         else:
@@ -261,7 +310,7 @@ class ProcessPool(Pool):
         """One call gets the blame. The game's other calls are played again."""
         while worker.open and worker.pipe.poll():
             self._read(worker)
-        worker.pipe.close()
+        worker.hang_up()
         calls, fault = [call for batch in worker.batches for call in batch], death.fault
         culprit = None
         if death.call is not None and death.call >= worker.answered:
@@ -275,14 +324,14 @@ class ProcessPool(Pool):
         is_doubtful = fault.cause in _OUTSIDE_CAUSES and fault.key not in self._known_hangs
         if culprit and is_doubtful and culprit[0] not in self._suspects:
             self._suspects.add(culprit[0])
-            self._send(worker, [culprit])
+            worker.batches.append([culprit])
         elif culprit:
             self._answers[culprit[0]] = failed(culprit[1], fault)
 
     def _successor(self, worker: _Worker) -> _Worker:
         """For a worker whose keeper was killed."""
         worker.end(2)  # First: a game that saw its pipe close would leave orphans.
-        worker.pipe.close()
+        worker.hang_up()
         if not worker.up and (worker.keeper.exitcode or 0) >= 0:
             raise GameError(
                 "A worker process ended before it reached the game. In a script, call breakplay "
@@ -295,7 +344,7 @@ class ProcessPool(Pool):
             )
         worker.control.close()
         self._put_back([call for batch in worker.batches for call in batch])
-        successor = _Worker(self._spec, self._known_hangs)
+        successor = _Worker(self._spec, self._known_hangs, self._hash_seed)
         successor.false_starts = worker.false_starts + 1
         return successor
 

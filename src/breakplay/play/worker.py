@@ -17,10 +17,11 @@ from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
+import psutil  # type: ignore[import-untyped,unused-ignore]
 
 from breakplay.adapters import open_game
-from breakplay.errors import BreakplayError, GameError, describe_exception
-from breakplay.play.faults import MAX_TEXT, GameFault, tail
+from breakplay.errors import BreakplayError, GameError, SpecError, describe_exception
+from breakplay.play.faults import MAX_RAW_TEXT, GameFault, scrubbed, shareable
 from breakplay.play.player import Played, Player
 from breakplay.play.pulse import BEATS, BUSY, CALLS, IDLE, ORIGIN, OUTPUT, STATE
 from breakplay.search.protocol import Fault
@@ -57,10 +58,11 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
     try:
         player = Player(open_game(spec), spec, pulse)
     except BreakplayError as error:
-        pipe.send(error)
+        pipe.send(_scrubbed(error, spec))
         return
     except Exception as error:
-        pipe.send(GameError(f"The game did not start: {describe_exception(error)}"))
+        cause = scrubbed(describe_exception(error), spec)
+        pipe.send(GameError(f"The game did not start: {cause}"))
         return
     pulse[STATE] = IDLE
     pipe.send(os.getpid())
@@ -74,9 +76,11 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
             pulse[STATE] = BUSY
             if isinstance(value := answer(player, call), GameFault):
                 said = value.fault.output or read_output(log, pulse[OUTPUT])
-                fault = value.fault._replace(output=said)
+                fault = shareable(value.fault._replace(output=said), spec)
                 sound = call[0] is Player.play and getattr(value.__cause__, "intact", False)
                 value = failed(call, fault) if sound else GameFault(fault)
+            elif isinstance(value, BreakplayError):
+                value = _scrubbed(value, spec)
             answers.append(value)
             if not sound:
                 break
@@ -99,6 +103,14 @@ def answer(player: Player, call: Call) -> Any:
         return GameError(f"The game broke its contract: {describe_exception(error)}")
 
 
+def _scrubbed(error: BreakplayError, spec: Spec) -> BreakplayError:
+    """An error may end up in a report."""
+    if isinstance(error, SpecError):
+        return SpecError(*(scrubbed(problem, spec) for problem in error.problems))
+    text = scrubbed(str(error), spec)
+    return error if text == str(error) else GameError(text)
+
+
 def failed(call: Call, fault: Fault) -> Played | GameFault:
     """The answer to a call in which the game crashed or hung. For a run, that is a result."""
     function, arguments = call
@@ -109,8 +121,8 @@ def read_output(log: Path, start: int) -> str:
     """The last of what the game has printed since `start`."""
     try:
         with log.open("rb") as file:
-            file.seek(max(start, file.seek(0, os.SEEK_END) - MAX_TEXT))
-            return tail(file.read(MAX_TEXT).decode(errors="replace"))
+            file.seek(max(start, file.seek(0, os.SEEK_END) - MAX_RAW_TEXT))
+            return file.read(MAX_RAW_TEXT).decode(errors="replace")
     except OSError:
         return ""
 
@@ -143,4 +155,7 @@ def _end_soon() -> None:
     time.sleep(_CLOSE_SECONDS)
     if hasattr(os, "killpg"):
         os.killpg(0, signal.SIGKILL)
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.kill()
     os._exit(1)
