@@ -5,6 +5,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+from benchmarks.atari import differences
 from breakplay.adapters.atari import AtariGame
 from breakplay.errors import GameError
 
@@ -45,6 +46,26 @@ def test_without_sticky_actions_it_equals_stock_ale_step_for_step(rom, stock_id,
         assert np.array_equal(game.render(), screen)
         if done:
             break
+
+
+@pytest.mark.parametrize(
+    ("rom", "options"),
+    [
+        ("ice_hockey", {"repeat_action_probability": 0.6}),
+        ("double_dunk", {}),  # Its menu is worked with sticky actions.
+        ("adventure", {"mode": 2}),  # This mode draws its layout.
+        ("qbert", {}),  # These two start in the middle of a frame.
+        ("tetris", {}),
+        ("tic_tac_toe_3d", {}),  # It thinks for longer than a frame.
+    ],
+)
+def test_runs_and_saves_equal_stock_ale_seed_for_seed(rom, options):
+    assert differences(rom, [0, 7, 2**40], 90, options) == []
+
+
+def test_a_start_that_depends_on_the_seed_does_so_here():
+    game = AtariGame("double_dunk", {})
+    assert len({game.reset(seed)["ram"].tobytes() for seed in range(4)}) > 1
 
 
 def test_sticky_actions_come_from_the_seed():
