@@ -18,7 +18,9 @@ from breakplay.adapters.opening import as_game
 from breakplay.checks import contract
 from breakplay.checks.take import REWARD, Take, parting
 from breakplay.game import Controls
-from breakplay.game.protocol import offers
+from breakplay.game.masks import chosen, is_blocked, legal_now
+from breakplay.game.protocol import as_reward, offers
+from breakplay.play.clocks import ClockLog
 from breakplay.search.held import held_inputs
 
 __all__ = ["GameConformance"]
@@ -47,18 +49,20 @@ class GameConformance:
             assert len(outcome) == 3, "step() must return (state, reward, done)"
             state, reward, done = outcome
             assert isinstance(state, Mapping), "the state must be a dict"
-            _none(contract.outcome_breach(state, reward))
+            _none(contract.outcome_breach(state, as_reward(reward)))
             assert isinstance(done, bool | np.bool_), "done must be True or False"
 
     def test_a_seed_repeats(self, game: Any) -> None:
         for seed in (0, 2**31 - 1):
-            _same(self._run(game, seed), self._run(game, seed), "two runs with one seed")
+            self._same(
+                game, seed, self._run(game, seed), self._run(game, seed), "two runs with one seed"
+            )
 
     def test_a_run_leaves_nothing_behind(self, game: Any) -> None:
         first = self._run(game, 1)
         for seed in (2, 3, 4):
             self._run(game, seed)
-        _same(first, self._run(game, 1), "a first run and the same run after others")
+        self._same(game, 1, first, self._run(game, 1), "a first run and the same run after others")
 
     def test_legal_actions_are_in_the_action_space(self, game: Any) -> None:
         game.reset(1)
@@ -69,7 +73,9 @@ class GameConformance:
 
     def test_render_draws_and_changes_nothing(self, game: Any) -> None:
         expected = self._run(game, 1)
-        _same(expected, self._run(game, 1, drawn=True), "runs with and without render()")
+        self._same(
+            game, 1, expected, self._run(game, 1, drawn=True), "runs with and without render()"
+        )
 
     def test_restore_equals_replay(self, game: Any) -> None:
         assert offers(game, "save") == offers(game, "restore"), "save and restore come as a pair"
@@ -88,15 +94,16 @@ class GameConformance:
             rest = Take(first=middle + 1)
             for outcome in run:
                 _add(rest, outcome)
-            _same(expected, rest, "plain replay and a restored run")
+            self._same(game, seed, expected, rest, "plain replay and a restored run")
 
     def _play(self, game: Any, seed: int) -> Iterator[Any]:
         controls = Controls(game.action_space)
         inputs = held_inputs(controls, np.random.default_rng(seed), self.steps)
-        for action in controls.actions(inputs):
-            if legal := _legal(game):
-                action = legal[action % len(legal)]
-            outcome = game.step(action)
+        for row in inputs.tolist():
+            legal = legal_now(game)
+            if legal and not is_blocked(legal):
+                row = chosen(controls, legal, row)
+            outcome = game.step(controls.action(row))
             yield outcome
             if outcome[-1]:
                 return
@@ -110,6 +117,19 @@ class GameConformance:
                 _none(contract.picture_breach(contract.picture(game)))
         return take
 
+    def _same(self, game: Any, seed: int, first: Take, second: Take, what: str) -> None:
+        apart = parting(first, second) and parting(first, second, self._clocks(game, seed))
+        assert not apart, f"{what} differ {apart}"
+
+    def _clocks(self, game: Any, seed: int) -> set[str]:
+        """The values that hold a wall clock, which no two runs share."""
+        logs = ClockLog(None), ClockLog(None, pause=True)
+        for log in logs:
+            log.add(game.reset(seed))
+            for outcome in self._play(game, seed):
+                log.add(outcome[0])
+        return {str(path[0]) for path in logs[0].clocks(logs[1])}
+
 
 def _legal(game: Any) -> list[Any] | None:
     legal = game.legal_actions() if offers(game, "legal_actions") else None
@@ -122,8 +142,3 @@ def _add(take: Take, outcome: Any) -> None:
 
 def _none(breach: str | None) -> None:
     assert not breach, breach
-
-
-def _same(first: Take, second: Take, what: str) -> None:
-    apart = parting(first, second)
-    assert not apart, f"{what} differ {apart}"

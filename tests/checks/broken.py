@@ -63,6 +63,11 @@ class ReportsTheTime(Walk):
         return {**super().state(), "now": time.time()}
 
 
+class ReportsNoise(Walk):
+    def state(self):
+        return {**super().state(), "wind": random.SystemRandom().random()}
+
+
 class DivergesInAnArray(Walk):
     def state(self):
         third = random.SystemRandom().random() if self.steps == 9 else 0

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import copy
+import inspect
 from collections.abc import Mapping
-from enum import EnumMeta
+from itertools import pairwise
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium import spaces
 
+from breakplay.adapters.layers import WrapperState, action_names, layers_of, own, steps_per_second
 from breakplay.errors import GameError
 from breakplay.game import State
-from breakplay.game.protocol import offers
+from breakplay.game.masks import MASK_KEYS, Legal, both, is_blocked, mask_in, read_mask
+from breakplay.game.protocol import OLD_GYM, as_reward, offers
 
 _SAVE_PAIRS = (("save", "restore"), ("clone_state", "restore_state"), ("get_state", "set_state"))
 
@@ -20,74 +25,219 @@ class GymGame:
     """Reports `obs` and the keys of `info`. It offers only what the environment offers."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        self._env = env
-        self._core: Any = env.unwrapped
-        self._info: Mapping[str, Any] = {}
-        self.action_space = env.action_space
-        self.steps_per_second = env.metadata.get("render_fps")
+        layers = layers_of(env)
+        for layer in layers:
+            require_seed(layer, keyword=True)
+        self._env, self._core = env, layers[-1]
+        self._why = False, False
+        self.action_space = space = env.action_space
+        self.steps_per_second = steps_per_second(layers)
         self.close = env.close
         if "rgb_array" in (env.render_mode, *env.metadata.get("render_modes", ())):
             self.render = self._render
-        # A wrapper that changes the action space outdates the names and masks beneath it.
-        if env.action_space == self._core.action_space:
-            self.action_names = action_names(self._core)
-            if isinstance(env.action_space, gymnasium.spaces.Discrete):
-                self.legal_actions = self._legal_actions
+        # A wrapper that changes the action space outdates the names beneath it.
+        self.action_names = action_names((x for x in layers if x.action_space == space), space)
+        self._masks = _Masks(layers)
+        if isinstance(space, spaces.Discrete):
+            self.legal_actions = self._masks.legal_actions
+        elif not all(isinstance(layer.action_space, spaces.Box) for layer in layers):
+            self.legal_values = self._masks.legal_values
         for save, restore in _SAVE_PAIRS:
             if offers(self._core, save, restore):
                 self._saving = getattr(self._core, save), getattr(self._core, restore)
+                self._wrappers = WrapperState(layers)
                 self.save, self.restore = self._save, self._restore
                 break
 
     def reset(self, seed: int) -> State:
         result: Any = self._env.reset(seed=seed)
         if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], Mapping)):
-            raise GameError(f"reset() must return (obs, info), but returned {result!r:.80}.")
-        obs, self._info = result
-        return {**self._info, "obs": obs}
+            raise GameError(
+                f"reset() must return (obs, info), but returned {result!r:.80}. {OLD_GYM}"
+            )
+        obs, info = self._masks.latest = result
+        return {**info, "obs": obs}
 
     def step(self, action: Any) -> tuple[State, float, bool]:
-        result = self._env.step(action)
         try:
-            obs, reward, terminated, truncated, self._info = result
-            return {**self._info, "obs": obs}, float(reward), bool(terminated or truncated)
+            result = self._env.step(action)
+        except ValueError as error:
+            if _unpacked_four(error):
+                raise GameError(f"step() returns four values, not five. {OLD_GYM}") from None
+            raise
+        try:
+            obs, reward, terminated, truncated, info = result
+            self._masks.latest = obs, info
+            if done := bool(terminated or truncated):
+                self._why = bool(terminated), bool(truncated)
+            paid = reward if reward.__class__ is float else as_reward(reward)
+            return {**info, "obs": obs}, paid, done
         except (TypeError, ValueError):
+            old = f" {OLD_GYM}" * (isinstance(result, tuple) and len(result) == 4)
             raise GameError(
                 "step() must return (obs, reward, terminated, truncated, info), "
-                f"but returned {result!r:.80}."
+                f"but returned {result!r:.80}.{old}"
             ) from None
+
+    def why_done(self) -> tuple[bool, bool]:
+        return self._why
 
     def _render(self) -> Any:
         if self._env.render_mode is None:
             self._core.render_mode = "rgb_array"
         return self._env.render()
 
-    def _legal_actions(self) -> list[int] | None:
-        mask = self._info.get("action_mask")
-        if mask is None and offers(self._core, "action_masks"):
-            mask = self._core.action_masks()
-        if mask is not None:
-            return allowed(self.action_space, mask)
-        return list(self._core.legal_actions()) if offers(self._core, "legal_actions") else None
-
-    def _time_limits(self) -> list[Any]:
-        env, found = self._env, []
-        while isinstance(env, gymnasium.Wrapper):
-            if isinstance(env, gymnasium.wrappers.TimeLimit):
-                found.append(env)
-            env = env.env
-        return found
-
     def _save(self) -> Any:
-        clocks = [limit._elapsed_steps for limit in self._time_limits()]
-        return self._saving[0](), clocks, self._info.get("action_mask")
+        # Wrappers draw from the environment's generator too, so its own save may leave that out.
+        bits = getattr(self._core._np_random, "bit_generator", None)
+        return self._saving[0](), bits and bits.state, self._wrappers.save(), self._masks.save()
 
     def _restore(self, saved: Any) -> None:
-        state, clocks, mask = saved
+        state, bits, wrappers, masks = saved
         self._saving[1](state)
-        self._info = {"action_mask": mask}
-        for limit, clock in zip(self._time_limits(), clocks, strict=True):
-            limit._elapsed_steps = clock
+        if bits:
+            self._core.np_random.bit_generator.state = bits
+        self._wrappers.restore(wrappers)
+        self._masks.restore(masks)
+
+
+class _Masks:
+    """The masks in `info`, in the observation, and from `action_masks()`. All of them hold."""
+
+    def __init__(self, layers: list[Any]) -> None:
+        self.latest: tuple[Any, Any] = None, None
+        """The observation and the info."""
+        self._space = layers[0].action_space
+        self._changes = [a for a, b in pairwise(layers) if a.action_space != b.action_space]
+        asked = (x for x in layers if callable(own(x, "action_masks")))
+        self._asked = next(asked, None)
+        listing = (x for x in layers if callable(own(x, "legal_actions")))
+        self._listing = next(listing, None)
+        self._tap = _tapped(layers)
+
+    def legal_actions(self) -> Any:
+        legal = self.legal_values()
+        return legal and legal[0]
+
+    def legal_values(self) -> Legal | None:
+        legal = None
+        if self._asked is not None and (mask := self._asked.action_masks()) is not None:
+            space = self._asked.action_space
+            legal = self._lifted(space, read_mask(space, mask))
+            if self._changes and space == self._space:
+                return legal
+        for mask in self._reported():
+            if mask is not None:
+                found = self._read(mask)
+                legal = found if legal is None else both(legal, found)
+        if legal is None and self._listing is not None:
+            actions = self._listing.legal_actions()
+            if actions is not None and isinstance(self._listing.action_space, spaces.Discrete):
+                return self._lifted(self._listing.action_space, [list(actions)])
+        return legal
+
+    def save(self) -> Any:
+        return copy.deepcopy(self._reported())
+
+    def restore(self, saved: Any) -> None:
+        observed, told = ({"action_mask": mask} for mask in saved)
+        self.latest = observed, told
+        if self._tap:
+            self._tap.seen = observed
+
+    def _reported(self) -> tuple[Any, Any]:
+        obs, info = self.latest
+        return mask_in(self._tap.seen if self._tap else obs), mask_in(info)
+
+    def _read(self, mask: Any) -> Legal:
+        """A reported mask is of the innermost action space that it fits."""
+        for wrapper in reversed(self._changes):
+            try:
+                legal = read_mask(wrapper.env.action_space, mask)
+            except GameError:
+                continue
+            if isinstance(wrapper, gymnasium.ActionWrapper):
+                return self._lifted(wrapper.env.action_space, legal)
+        return read_mask(self._space, mask)
+
+    def _lifted(self, space: Any, legal: Legal) -> Legal:
+        """The outermost actions that wrappers turn into legal ones of `space`."""
+        if not self._changes or space == self._space:
+            return legal
+        count = [wrapper.env.action_space for wrapper in self._changes].index(space) + 1
+        above, outer = self._changes[:count], self._space
+        plain = all(isinstance(wrapper, gymnasium.ActionWrapper) for wrapper in above)
+        if not (plain and isinstance(outer, spaces.Discrete)):
+            raise GameError(
+                f"{type(above[0]).__name__} changes the action space, so the mask beneath it "
+                "cannot be used. Give it an action_masks() method, or set masks = false in [game]."
+            )
+
+        def is_legal(action: Any) -> bool:
+            for wrapper in above:
+                action = wrapper.action(action)
+            slots = zip(_numbers(space, action), legal, strict=True)
+            return all(not values or value in values for value, values in slots)
+
+        actions = range(int(outer.start), int(outer.start + outer.n))
+        return [[] if is_blocked(legal) else list(filter(is_legal, actions))]
+
+
+def _numbers(space: Any, action: Any) -> list[Any]:
+    if isinstance(space, spaces.Dict):
+        return [n for key, part in space.items() for n in _numbers(part, action[key])]
+    if isinstance(space, spaces.Tuple):
+        return [n for pair in zip(space, action, strict=True) for n in _numbers(*pair)]
+    return list(np.ravel(action).tolist())
+
+
+class _Tap(gymnasium.ObservationWrapper[Any, Any, Any]):
+    """Keeps the latest observation, before a wrapper flattens, stacks or drops the mask in it."""
+
+    seen: Any = None
+
+    def observation(self, observation: Any) -> Any:
+        self.seen = observation
+        return observation
+
+
+def _tapped(layers: list[Any]) -> _Tap | None:
+    def mask_space(layer: Any) -> Any:
+        space = getattr(layer, "observation_space", None)
+        parts = space.spaces if isinstance(space, spaces.Dict) else {}
+        return next((parts[key] for key in MASK_KEYS if key in parts), None)
+
+    for above, below in reversed(list(pairwise(layers))):
+        hidden = mask_space(below) is not None and mask_space(above) != mask_space(below)
+        if hidden and above.action_space == below.action_space:
+            above.env = tap = _Tap(below)
+            return tap
+    return None
+
+
+def require_seed(game: Any, keyword: bool = False) -> None:
+    """Raises `GameError` if its `reset` takes no seed, by that keyword or else by position."""
+    try:
+        signature = inspect.signature(game.reset)
+    except (TypeError, ValueError):  # Compiled code may have no signature.
+        return
+    try:
+        signature.bind_partial(seed=0) if keyword else signature.bind_partial(0)
+    except TypeError:
+        if "seed" in signature.parameters:
+            return
+        gym = keyword or hasattr(game, "observation_space")
+        advice = OLD_GYM if gym else "Write reset(self, seed), and take all noise from that."
+        raise GameError(f"reset() takes no seed. {advice}") from None
+
+
+def _unpacked_four(error: ValueError) -> bool:
+    """Whether a wrapper took apart the four values of an old `step`."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    wrapper = trace and isinstance(trace.tb_frame.f_locals.get("self"), gymnasium.Wrapper)
+    return bool(wrapper) and "(expected 5, got 4)" in str(error)
 
 
 def make_env(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
@@ -112,17 +262,3 @@ def make_env(env_id: str, options: Mapping[str, Any]) -> gymnasium.Env[Any, Any]
         return env
     env.close()
     return drawn
-
-
-def allowed(space: Any, mask: Any) -> list[int]:
-    """The actions of a Discrete space that a mask lets through."""
-    return list((np.flatnonzero(mask) + int(space.start)).tolist())
-
-
-def action_names(env: Any) -> Any:
-    if offers(env, "get_action_meanings"):
-        return list(env.get_action_meanings())
-    actions = getattr(env, "actions", None)
-    if isinstance(actions, EnumMeta):
-        return list(actions.__members__)
-    return getattr(env, "action_names", None)

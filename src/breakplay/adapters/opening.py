@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from breakplay.errors import BreakplayError, GameError, describe_exception, did_you_mean
 from breakplay.game import Game
+from breakplay.game.protocol import OLD_GYM
 from breakplay.spec.variables import resolved, without_secrets
 
 if TYPE_CHECKING:
@@ -44,7 +45,9 @@ def _open(spec: Spec) -> Game:
     if table.python:
         options = dict(table.options)
         seating = options.pop("pettingzoo", None)  # For the adapter, and not for the game.
-        return as_game(load_callable(table.python, spec.folder)(**options), seating, spec.folder)
+        return as_game(
+            load_callable(table.python, spec.folder)(**options), seating, spec.folder, table.masks
+        )
     if table.command:
         from breakplay.adapters.bridge import BridgeGame, launch_of
 
@@ -59,16 +62,16 @@ def _open(spec: Spec) -> Game:
     return open_bundled(table.bundled, table.options, spec.folder, load_callable)
 
 
-def as_game(made: Any, seating: Any = None, folder: Path = Path()) -> Game:
+def as_game(made: Any, seating: Any = None, folder: Path = Path(), masks: bool = True) -> Game:
     """A `Game` for what a user's function returned. `seating` is the option `pettingzoo`."""
     import gymnasium
 
-    from breakplay.adapters.gym import GymGame
+    from breakplay.adapters.gym import GymGame, require_seed
 
     if hasattr(made, "possible_agents") and callable(getattr(made, "action_space", None)):
         from breakplay.adapters.zoo import open_seat
 
-        return open_seat(made, seating, lambda reference: load_callable(reference, folder))
+        return open_seat(made, seating, lambda reference: load_callable(reference, folder), masks)
     if seating is not None:
         raise GameError("the option pettingzoo needs a PettingZoo environment.")
     if isinstance(made, gymnasium.Env):
@@ -79,6 +82,12 @@ def as_game(made: Any, seating: Any = None, folder: Path = Path()) -> Game:
             f"expected a Game, or a Gymnasium or PettingZoo environment, but got {made!r:.60}, "
             f"which has no {' or '.join(lacking)}."
         )
+    if any(kind.__module__ == "gym.core" for kind in type(made).__mro__):
+        raise GameError(
+            f"this is an environment of the gym package, not of Gymnasium. {OLD_GYM} For Gym "
+            "0.26 itself, the wrapper is shimmy.GymV26CompatibilityV0."
+        )
+    require_seed(made)
     return cast(Game, made)
 
 

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from breakplay.adapters.gym import action_names, allowed
+from breakplay.adapters.layers import action_names, layers_of, own, steps_per_second
 from breakplay.errors import GameError, did_you_mean
-from breakplay.game import State
+from breakplay.game import Controls, State
+from breakplay.game.masks import Legal, both, chosen, is_blocked, mask_in, read_mask
+from breakplay.game.protocol import as_reward
 
 Policy = Callable[[Any, Any, list[int] | None, np.random.Generator], Any]
 """From an observation, the agent, its legal actions and a generator, to an action."""
@@ -21,7 +23,7 @@ _KEYS = ("seat", "others")
 _MOST_TURNS = 100_000
 
 
-def open_seat(env: Any, table: Any, load: Callable[[str], Any]) -> Seat:
+def open_seat(env: Any, table: Any, load: Callable[[str], Any], masks: bool = True) -> Seat:
     """`table` is the option `pettingzoo`, and `load` finds what "file.py:name" refers to."""
     table = {} if table is None else table
     if not isinstance(table, Mapping):
@@ -42,7 +44,7 @@ def open_seat(env: Any, table: Any, load: Callable[[str], Any]) -> Seat:
             "without arguments whose __call__ takes those."
         ) from None
     kind = _TurnSeat if hasattr(env, "agent_iter") else _ParallelSeat
-    return kind(env, _agent(list(env.possible_agents), table.get("seat", 0)), policy)
+    return kind(env, _agent(list(env.possible_agents), table.get("seat", 0)), policy, masks)
 
 
 def _agent(agents: list[Any], seat: Any) -> Any:
@@ -62,30 +64,28 @@ def _fresh(policy: Any) -> Any:
     return policy() if isinstance(policy, type) else policy
 
 
-def _mask(observation: Any, info: Mapping[str, Any]) -> Any:
-    if isinstance(observation, Mapping) and "action_mask" in observation:
-        return observation["action_mask"]
-    return info.get("action_mask")
-
-
 class Seat:
     """Reports the seat's `obs`, the keys of its info, and `scores`: every agent's rewards so far.
 
     A step is one action of the seat, and all that the others do until it can act again.
     """
 
-    def __init__(self, env: Any, seat: Any, policy: Any) -> None:
-        self._env, self._seat, self._policy = env, seat, policy
+    def __init__(self, env: Any, seat: Any, policy: Any, masks: bool) -> None:
+        self._env, self._seat, self._policy, self._masks = env, seat, policy, masks
         self._core = env.unwrapped
         self._spaces: dict[Any, Any] = {}
-        metadata = getattr(env, "metadata", {})
-        self.action_space = env.action_space(seat)
-        self.steps_per_second = metadata.get("render_fps")
+        self._controls: dict[Any, Controls] = {}
+        layers = layers_of(env)
+        self._asked = next((x for x in layers if callable(own(x, "action_masks"))), None)
+        self.action_space = space = env.action_space(seat)
+        self.steps_per_second = steps_per_second(layers)
         self.close = env.close
-        if self.action_space == self._core.action_space(seat):
-            self.action_names = action_names(self._core)
-        if isinstance(self.action_space, Discrete):
+        alike = (layer for layer in layers if layer.action_space(seat) == space)
+        self.action_names = action_names(alike, space)
+        if isinstance(space, Discrete):
             self.legal_actions = self._legal_actions
+        else:
+            self.legal_values = self._legal_values
         # The mode cannot be set later: many of these games prepare for it when they are made.
         if getattr(self._core, "render_mode", None) == "rgb_array":
             self.render = env.render
@@ -98,6 +98,7 @@ class Seat:
         self._observation: Any = None
         self._info: Mapping[str, Any] = {}
         self._unpaid, self._done = 0.0, False
+        self._why = False, False
         self._start(seed)
         return self._state()
 
@@ -106,6 +107,10 @@ class Seat:
             self._play(action)
         reward, self._unpaid = self._unpaid, 0.0
         return self._state(), reward, self._done
+
+    def why_done(self) -> tuple[bool, bool]:
+        """A seat that has left the game for neither reason counts as terminated."""
+        return self._why if any(self._why) else (True, False)
 
     def _start(self, seed: int) -> None:
         raise NotImplementedError
@@ -118,32 +123,77 @@ class Seat:
 
     def _pay(self, rewards: Mapping[Any, Any]) -> None:
         for agent, reward in rewards.items():
-            self._scores[agent] = self._scores.get(agent, 0.0) + float(reward)
-        self._unpaid += float(rewards.get(self._seat, 0.0))
+            self._scores[agent] = self._scores.get(agent, 0.0) + as_reward(reward)
+        self._unpaid += as_reward(rewards.get(self._seat, 0.0))
 
     def _choice(self, agent: Any, observation: Any, info: Mapping[str, Any]) -> Any:
         """What one of the others does."""
         if agent not in self._spaces:  # A copy, because seeding it must not touch the game's.
             self._spaces[agent] = copy.deepcopy(self._env.action_space(agent))
-        space, mask = self._spaces[agent], _mask(observation, info)
-        discrete = isinstance(space, Discrete)
-        legal = allowed(space, np.ones(space.n) if mask is None else mask) if discrete else None
+        space, legal = self._spaces[agent], self._legal(agent, observation, info)
         if agent not in self._players:
             self._players[agent] = _fresh(self._policy) or self._chance(space)
-        if legal is None and mask is not None and self._policy is None:
-            return space.sample(mask)
-        return self._players[agent](observation, agent, legal, self._rng)
+        if legal and is_blocked(legal):
+            return self._idle(agent)
+        if isinstance(space, Discrete):
+            actions = legal[0] if legal else None
+            everything = range(int(space.start), int(space.start + space.n))
+            return self._players[agent](observation, agent, list(actions or everything), self._rng)
+        if legal and self._policy is None:
+            controls = self._controls_of(agent)
+            row = controls.sample(self._rng, 1)[0].tolist()
+            for slot, values in enumerate(legal):
+                if values:
+                    row[slot] = controls.low[slot] + self._rng.integers(len(values))
+            return controls.action(chosen(controls, legal, row))
+        return self._players[agent](observation, agent, None, self._rng)
 
     def _chance(self, space: Any) -> Policy:
         if isinstance(space, Discrete):
-            idle = int(space.start)
-            return lambda _, __, legal, rng: legal[rng.integers(len(legal))] if legal else idle
+            return lambda _, __, legal, rng: legal[rng.integers(len(legal))] if legal else None
         space.seed(int(self._rng.integers(2**31)))
         return lambda *_: space.sample()
 
-    def _legal_actions(self) -> list[int] | None:
-        mask = None if self._done else _mask(self._observation, self._info)
-        return None if mask is None else allowed(self.action_space, mask)
+    def _controls_of(self, agent: Any) -> Controls:
+        if agent not in self._controls:
+            self._controls[agent] = Controls(self._env.action_space(agent))
+        return self._controls[agent]
+
+    def _idle(self, agent: Any) -> Any:
+        """What is sent for an agent that may do nothing: as in Gymnasium, the first action."""
+        controls = self._controls_of(agent)
+        return controls.action(np.where(controls.choice, controls.low, controls.rest).tolist())
+
+    def _legal(self, agent: Any, observation: Any, info: Mapping[str, Any]) -> Legal | None:
+        legal = None
+        for mask in (mask_in(observation), mask_in(info), self._ask(agent)):
+            if mask is not None:
+                try:
+                    found = read_mask(self._env.action_space(agent), mask)
+                except GameError:
+                    if self._masks:
+                        raise
+                else:
+                    legal = found if legal is None else both(legal, found)
+        return legal
+
+    def _ask(self, agent: Any) -> Any:
+        """The mask from `action_masks(agent)`, or from `action_masks()` for all or for the turn."""
+        if self._asked is None:
+            return None
+        ask = self._asked.action_masks
+        if inspect.signature(ask).parameters:
+            return ask(agent)
+        masks = ask()
+        by_agent = isinstance(masks, Mapping) and masks.keys() <= {*self._env.possible_agents}
+        return masks.get(agent) if by_agent else masks
+
+    def _legal_values(self) -> Legal | None:
+        return None if self._done else self._legal(self._seat, self._observation, self._info)
+
+    def _legal_actions(self) -> Any:
+        legal = self._legal_values()
+        return legal and legal[0]
 
     def _never(self) -> GameError:
         return GameError(f"{self._seat} did not get to act in {_MOST_TURNS:,} turns of the others.")
@@ -171,7 +221,8 @@ class _TurnSeat(Seat):
             observation, _, terminated, truncated, info = env.last()
             if agent == self._seat:
                 self._observation, self._info = observation, info
-                self._done = bool(terminated or truncated)
+                self._why = bool(terminated), bool(truncated)
+                self._done = any(self._why)
                 return
             if terminated or truncated:
                 env.step(None)
@@ -187,14 +238,27 @@ class _ParallelSeat(Seat):
         if not (isinstance(result, tuple) and len(result) == 2):
             raise GameError(f"reset() must return (observations, infos), not {result!r:.80}.")
         self._see(*result)
-        for _ in range(_MOST_TURNS):  # The seat may join later.
-            self._done = self._done or not self._env.agents
-            if self._done or self._seat in self._env.agents:
-                return
-            self._play(None)
-        raise self._never()
+        self._wait()
 
     def _play(self, action: Any) -> None:
+        self._round(action)
+        self._wait()
+
+    def _wait(self) -> None:
+        """The seat may join later, and a mask that allows nothing means that it is not its turn."""
+        for _ in range(_MOST_TURNS):
+            self._done = self._done or not self._env.agents
+            if self._done:
+                return
+            if self._seat not in self._env.agents:
+                self._round(None)
+            elif self._masks and is_blocked(self._legal_values() or []):
+                self._round(self._idle(self._seat))
+            else:
+                return
+        raise self._never()
+
+    def _round(self, action: Any) -> None:
         env, seat, seated = self._env, self._seat, self._seat in self._env.agents
         actions = {
             agent: action
@@ -206,7 +270,8 @@ class _ParallelSeat(Seat):
         self._see(observations, infos)
         self._pay(rewards)
         gone = seated and seat not in env.agents
-        self._done = bool(gone or terminations.get(seat) or truncations.get(seat))
+        self._why = bool(terminations.get(seat)), bool(truncations.get(seat))
+        self._done = gone or any(self._why)
 
     def _see(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any]) -> None:
         self._observations, self._infos = observations, infos

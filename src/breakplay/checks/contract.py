@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from breakplay.game.protocol import offers
 
 def outcome_breach(state: Mapping[Any, Any], reward: float) -> str | None:
     for name in state:
-        if not isinstance(name, str):
+        if not isinstance(name, str | Enum):
             return f"values must be named by text, not by {name!r:.40}"
     return None if math.isfinite(reward) else f"the reward must be a finite number, not {reward}"
 

@@ -14,6 +14,7 @@ from breakplay.checks.target import held_at_start
 from breakplay.checks.values import quoted
 from breakplay.checks.watching import Run, Seen, watch
 from breakplay.errors import BreakplayError
+from breakplay.play.clocks import ClockLog
 from breakplay.play.faults import GameFault
 from breakplay.play.player import Player
 from breakplay.play.pool import HASH_SEED, Pool, in_new_process
@@ -118,16 +119,20 @@ def _is_users_python(player: Player) -> bool:
 def _compare(player: Player, runs: list[Run]) -> tuple[Any, ...]:
     """Warnings, the steps played and, if other processes should play it too, the first run."""
     played: list[Seen] = []
+    logs: list[ClockLog] = []
     try:
         for run in runs:
+            pause = len(logs) == 2 and logs[0].steps_to_test() > 0
+            logs.append(ClockLog(player.spec, pause))
             played.append(Seen(run, Take()))
-            watch(player, run, played[-1])
+            watch(player, run, played[-1], logs[-1])
     except GameFault:
         raise
     except BreakplayError:  # The search will say so. The step that failed was played.
         return [], sum(seen.steps for seen in played) + 1
     warnings = [held_at_start(player.spec, played[:2])]
-    if apart := parting(played[0].take, played[-1].take):
+    clocks = {str(path[0]) for path in logs[0].clocks(logs[-1])}
+    if apart := parting(played[0].take, played[-1].take, clocks):
         warnings.append(
             f"The game does not repeat: in two runs with seed {runs[0].seed} and the same "
             f"inputs, {apart}.{aside(player.spec, apart)} {WEAKENS} If the cause is state that "

@@ -9,7 +9,8 @@ from breakplay.checks.checkup import Checkup, counted
 from breakplay.checks.rig import Rig
 from breakplay.checks.take import ACTION, REWARD, Parting, parting
 from breakplay.checks.values import quoted
-from breakplay.checks.watching import Run, Seen
+from breakplay.checks.watching import Run, Seen, clocks_in
+from breakplay.play.clocks import spoken
 from breakplay.spec import Spec
 
 # Two items of a set change places in half of all processes, so one other process is too few.
@@ -62,6 +63,8 @@ def check_repeats(rig: Rig, runs: Sequence[Run], checkup: Checkup) -> list[Seen]
         # Backwards, so that each follows another run than before, and the last follows itself.
         second = [process.play(run) for run in reversed(runs)]
     if clash := _clash(first, second[::-1]):
+        if _found_clocks(rig, clash):
+            return check_repeats(rig, runs, checkup)
         again = _replayed(rig, 1, [*first, *second])
         how = "in two runs with seed {seed} and the same inputs"
         _report(rig.spec, checkup, "state-leak" if again else "not-repeatable", clash, how)
@@ -76,16 +79,36 @@ def check_repeats(rig: Rig, runs: Sequence[Run], checkup: Checkup) -> list[Seen]
         with rig.process(hash_seed) as process:
             elsewhere = [process.play(seen.run) for seen in expected]
         if clash := _clash(expected, elsewhere):
+            if _found_clocks(rig, clash):
+                return check_repeats(rig, runs, checkup)
             how = "in two processes, with seed {seed} and the same inputs"
             _report(rig.spec, checkup, _cause(rig, first, elsewhere, hash_seed), clash, how)
             return None
         processes += 1
+    if rig.clocks:
+        names = ", ".join(sorted(map(spoken, rig.clocks)))
+        checkup.note(
+            "wall-clock",
+            f"Read off the wall clock, and left out: {names:.300}. The spec "
+            "does not read that, and play repeats without it.",
+        )
     longest = max(seen.steps for seen in first)
     checkup.passed.append(
         f"Seeds repeat, and no state leaks: {counted(len(runs), 'run')} of up to "
         f"{counted(longest, 'step')}, played again in other orders and in {processes} processes."
     )
     return first
+
+
+def _found_clocks(rig: Rig, clash: _Clash) -> bool:
+    """Whether the run has wall clocks that were not known. From now on they are left out."""
+    if clash.parting.everywhere & {REWARD, ACTION, "obs"}:
+        return False
+    with rig.process(1) as process:
+        found, steps = process.call(clocks_in, clash.run)
+    known, rig.steps = rig.clocks, rig.steps + steps
+    rig.clocks = known.union(found)
+    return rig.clocks != known
 
 
 def _cause(rig: Rig, first: list[Seen], elsewhere: list[Seen], hash_seed: int) -> str:

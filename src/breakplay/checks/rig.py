@@ -9,6 +9,7 @@ from typing import Any
 
 from breakplay.checks.watching import Run, Seen, watch
 from breakplay.errors import GameError
+from breakplay.play.clocks import Path
 from breakplay.play.player import Player
 from breakplay.play.pool import Pool, ProcessPool
 from breakplay.spec import Spec
@@ -32,6 +33,8 @@ class Rig:
     def __init__(self, spec: Spec, seconds: float) -> None:
         self.spec, self.seconds = spec, seconds
         self.steps = 0
+        self.clocks: frozenset[Path] = frozenset()
+        """The wall clocks found so far, which every run leaves out."""
         self.start_seconds = 0.0
         """What the starts took, together."""
         self._began = time.monotonic()
@@ -71,7 +74,7 @@ class Process:
         return self._pool.map(function, [arguments])[0]
 
     def play(self, run: Run) -> Seen:
-        seen: Seen = self.call(watch, run)
+        seen: Seen = self.call(watch, run._replace(clocks=self._rig.clocks))
         self._rig.steps += seen.steps
         return seen
 

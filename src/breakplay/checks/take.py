@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import zlib
 from array import array
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -103,13 +103,13 @@ class Parting:
         return f"at step {self.at.step}, {self.seen}"
 
 
-def parting(one: Take, other: Take) -> Parting | None:
-    """Over the steps that both can have: a restored run starts later."""
+def parting(one: Take, other: Take, but: Collection[str] = ()) -> Parting | None:
+    """Over the steps that both can have: a restored run starts later. `but` is left out."""
     start, last = max(one.first, other.first), min(one.last, other.last)
     steps = {}
     for name in dict.fromkeys([*one.columns, *other.columns]) if start <= last else ():
         a, b = one.marks(name, start, last), other.marks(name, start, last)
-        if (apart := (a != b) & ((a == a) | (b == b))).any():
+        if name not in but and (apart := (a != b) & ((a == a) | (b == b))).any():
             steps[name] = start + int(apart.argmax())
     everywhere = frozenset([*steps, *[ACTION] * (one.last != other.last)])
     if steps:

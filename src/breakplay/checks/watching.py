@@ -15,6 +15,7 @@ from breakplay.checks import contract
 from breakplay.checks.take import ACTION, REWARD, Take
 from breakplay.errors import describe_exception
 from breakplay.game import State
+from breakplay.play.clocks import ClockLog, Path, without_clocks
 from breakplay.play.player import Job, Player, Save
 from breakplay.search.held import held_inputs
 from breakplay.search.protocol import Ending
@@ -40,6 +41,8 @@ class Run(NamedTuple):
     drawn: bool = False
     save_every: int = 0
     start: Save | None = None
+    clocks: frozenset[Path] = frozenset()
+    """The values to leave out."""
 
     @classmethod
     def numbered(cls, number: int, length: int) -> Run:
@@ -78,19 +81,26 @@ class Seen:
         return self.take.last - (self.run.start.step if self.run.start else 0)
 
 
-def watch(player: Player, run: Run, seen: Seen | None = None) -> Seen:
+def watch(player: Player, run: Run, seen: Seen | None = None, log: ClockLog | None = None) -> Seen:
     """Play the run. If the game raises, a `seen` that was passed in holds the steps before."""
     seen = seen or Seen(run, Take(run.start.step + 1 if run.start else 0))
     job = run.job(player)._replace(drawn=run.drawn)
-    watcher = _Watcher(player, seen)
+    watcher = _Watcher(player, seen, log)
     played = _altered(player, run).play(job, watcher)
     seen.ending, seen.saves = played.result.ending, played.saves
     return seen
 
 
+def clocks_in(player: Player, run: Run) -> tuple[set[Path], int]:
+    """The wall clocks among the run's values, and the steps played to tell."""
+    logs = ClockLog(player.spec), ClockLog(player.spec, pause=True)
+    steps = sum(watch(player, run, log=log).steps for log in logs)
+    return logs[0].clocks(logs[1]), steps
+
+
 class _Watcher:
-    def __init__(self, player: Player, seen: Seen) -> None:
-        self._player, self._seen = player, seen
+    def __init__(self, player: Player, seen: Seen, log: ClockLog | None) -> None:
+        self._player, self._seen, self._log = player, seen, log
         self._stride = math.ceil(seen.run.length / _FRAMES)
         self._since = time.perf_counter()
 
@@ -98,7 +108,9 @@ class _Watcher:
         seen, player, spent = self._seen, self._player, time.perf_counter() - self._since
         # Only a legal action is not known in advance.
         chosen = {ACTION: action} if action is not None and player.controls.discrete else {}
-        seen.take.add({**state, REWARD: reward, **chosen})
+        if self._log:
+            self._log.add(state)
+        seen.take.add({**without_clocks(state, seen.run.clocks), REWARD: reward, **chosen})
         step = seen.take.last
         if step:
             seen.step_seconds += spent

@@ -8,7 +8,7 @@ from breakplay.hunt.ledger import Ledger
 from breakplay.spec import Spec
 
 
-def advice(spec: Spec, ledger: Ledger, ended_by_faults: bool) -> Iterator[str]:
+def advice(spec: Spec, ledger: Ledger, ended_by_faults: bool, masked: bool) -> Iterator[str]:
     target, best = spec.target, ledger.best_rejected
     if ended_by_faults:
         yield (
@@ -23,6 +23,11 @@ def advice(spec: Spec, ledger: Ledger, ended_by_faults: bool) -> Iterator[str]:
     )
     if ledger.interrupted and not ledger.runs:
         return
+    if masked:
+        yield (
+            "Actions that the game's mask rules out were never played. If a player can still "
+            "make them, set masks = false in [game]."
+        )
     if ledger.cut_short and not ledger.interrupted:
         yield "The hunt ended while a candidate was being confirmed. Raise --budget or --time."
     if ledger.hits:

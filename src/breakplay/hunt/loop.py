@@ -173,7 +173,8 @@ class Hunt:
         plan, ledger, target, epoch = self._plan, self._ledger, self._spec.target, self._epoch
         evidence, notes = epoch.shelf.ranked() if epoch else [], self._all_notes()
         if not error and all(item.finding.fault for item in evidence):
-            notes += advice(self._spec, ledger, stopped == "findings")
+            masked = bool(self._game and self._game.masked)
+            notes += advice(self._spec, ledger, stopped == "findings", masked)
         return Outcome(
             name=self._spec.name,
             game=str(self._spec.game),

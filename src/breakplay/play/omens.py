@@ -11,6 +11,7 @@ import numpy as np
 
 from breakplay.game import State
 from breakplay.game.controls import plain
+from breakplay.play.clocks import is_time_name
 
 if TYPE_CHECKING:
     from breakplay.play.player import Job, Player
@@ -111,7 +112,8 @@ def _leaves(value: Any, place: Place) -> Iterator[tuple[Place, Any]]:
         return
     elif isinstance(value, Mapping):
         for key, item in value.items():
-            if type(key) in (str, int):
+            # A wall clock would give other bounds in every hunt. The step's number stands in.
+            if type(key) in (str, int) and not is_time_name(key):
                 yield from _leaves(item, (*place, key))
     elif isinstance(value, list | tuple) or (
         isinstance(value, np.ndarray) and value.ndim and value.size <= _MOST_ITEMS

@@ -11,6 +11,7 @@ import numpy as np
 from breakplay.errors import GameError
 from breakplay.game import Controls, Inputs, State
 from breakplay.game.protocol import offers
+from breakplay.play.clocks import ClockLog, Path, find_clocks
 from breakplay.play.faults import GameFault, last_words
 from breakplay.play.hands import Hands
 from breakplay.play.player import Job, Played, Player
@@ -75,8 +76,10 @@ def profile(player: Player, allowance: int, faults: Mapping[int, Fault] = {}) ->
     spec, rng = player.spec, np.random.default_rng(0)
     reported: set[str] = set()
     layouts: list[State] = []
+    clocks: set[Path] = set()
 
     def watch(action: Any, state: State, *_: Any) -> None:
+        log.add(state)
         if len(layouts) < 8 or not reported.issuperset(state):
             layouts.append(dict(state))
             reported.update(map(str, state))
@@ -95,12 +98,16 @@ def profile(player: Player, allowance: int, faults: Mapping[int, Fault] = {}) ->
             if not fault.step:
                 continue
             job = Job(0, seed, faulted[-1][0][: fault.step - 1], exact=True)
+        log, known = ClockLog(spec), len(layouts)
         spent += player.play(job, watch).result.steps
+        if len(layouts) > known:
+            found, steps = find_clocks(player, job, log, allowance - spent)
+            clocks, spent = clocks | found, spent + steps
         if not spec.unreported(reported):
             break
     if spent and (problem := spec.unreported(reported)):
         raise problem
-    layout = learn_layout(layouts, spec.game_names(), spec.target.steps)
+    layout = learn_layout(layouts, spec.game_names(), spec.target.steps, clocks)
     return Profile(
         player.controls,
         layout,

@@ -16,6 +16,7 @@ from breakplay.game import State
 from breakplay.game.controls import plain
 from breakplay.game.masks import chosen
 from breakplay.game.protocol import offers
+from breakplay.play.clocks import is_time_name
 from breakplay.play.faults import GameFault
 from breakplay.play.player import Job, Player
 from breakplay.play.pool import Pool
@@ -98,7 +99,11 @@ def record(player: Player, job: Job, pictures: bool, fault: Fault | None = None)
     def watch(action: Any, state: State, reward: float, reading: Reading) -> None:
         if not rows:
             free = (n for n in state if isinstance(n, str) and n not in (*read, *spec.watch))
-            spare = (name for name in free if math.isfinite(_number(state[name])))
+            spare = (
+                name
+                for name in free
+                if math.isfinite(_number(state[name])) and not is_time_name(name)
+            )
             read.extend(list(spare)[: max(0, _FEW_SERIES - len(read) - len(spec.watch))])
         row = {name: _number(v) for name, v in zip(player.monitor.shown, reading[3], strict=True)}
         row |= {name: _number(state.get(name)) for name in read}
