@@ -1,30 +1,36 @@
 # Each target sets up what it needs in .venv, from Python 3.11+ and make alone.
+VENV ?= .venv
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
-BIN := .venv/Scripts
+BIN := $(VENV)/Scripts
 else
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := $(VENV)/bin
 endif
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test lint
-.PRECIOUS: .venv/has-%
+.PHONY: demo test test-short lint
+.PRECIOUS: $(VENV)/has-%
 
-demo: .venv/has-atari
+demo: $(VENV)/has-atari
 	$(BIN)/breakplay hunt examples/ice_hockey.toml
 
-test: .venv/has-test
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+test: $(VENV)/has-test
+	$(PYTEST)
 
-lint: .venv/has-test .venv/has-lint
+# What differs most between versions of Python: processes, stacks and syntax trees.
+test-short: $(VENV)/has-test-short
+	$(PYTEST) tests/play/test_pool.py tests/play/test_platforms.py tests/spec/test_expressions.py tests/test_privacy.py
+
+lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/pyvenv.cfg:
-	$(PYTHON) -m venv .venv
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
 
-.venv/has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+$(VENV)/has-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[$*]"
 	@echo $* > $@

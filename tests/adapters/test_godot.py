@@ -113,6 +113,61 @@ def test_a_bare_command_finds_the_actions_and_values_and_runs_repeat(project):
     assert set(project.iterdir()) == before
 
 
+BANK = """\
+[gd_scene load_steps=2 format=2]
+[ext_resource path="res://bank.gd" type="Script" id=1]
+[node name="Bank" type="Node2D"]
+script = ExtResource( 1 )
+rate = 3
+[node name="Clock" type="Timer" parent="."]
+process_mode = 0
+wait_time = 0.05
+autostart = true
+[connection signal="timeout" from="Clock" to="." method="pay"]
+"""
+BANKER = """\
+extends Node2D
+export var rate = 1
+var paid = 0
+onready var had_save = File.new().file_exists("user://slots/1")
+onready var had_cheat = InputMap.has_action("cheat")
+onready var sees_later = has_node("/root/Global")
+
+func pay():
+	paid += rate
+	position.x += 1
+	$Clock.wait_time *= 2
+	if not InputMap.has_action("cheat"):
+		InputMap.add_action("cheat")
+
+func _exit_tree():
+	Directory.new().make_dir("user://slots")
+	var file = File.new()
+	file.open("user://slots/1", File.WRITE)
+	file.close()
+"""
+
+
+def test_autoloaded_scenes_and_saves_start_afresh_and_a_players_own_saves_are_kept(project):
+    replace_in(project / "project.godot", "[autoload]", '[autoload]\nBank="*res://bank.tscn"')
+    (project / "bank.tscn").write_text(BANK)
+    (project / "bank.gd").write_text(BANKER)
+    own = project.parent / "godot/app_userdata/Test/slots/1"
+    own.parent.mkdir(parents=True)
+    own.write_text("100 hours")
+    runs = []
+    with opened(project, GODOT) as game:
+        for _ in range(3):
+            game.reset(1)
+            runs.append([game.step(np.array([0, 0]))[0] for _ in range(12)])
+    assert runs[0] == runs[1] == runs[2]
+    last = runs[0][-1]
+    assert last["bank_paid"] == 3 * last["bank_x"] > 0
+    assert (last["bank_had_save"], last["bank_had_cheat"]) == (False, False)
+    assert last["bank_sees_later"]
+    assert own.read_text() == "100 hours"
+
+
 def test_runs_repeat_across_a_change_of_scene(project):
     options = {"godot": {"start": [":reload()"], "warm_up": 3, "values": {"rolls": ":rolls"}}}
     with opened(project, GODOT, options) as game:

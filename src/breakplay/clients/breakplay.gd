@@ -225,9 +225,18 @@ func _begin_run():
 	paused = false
 	Engine.time_scale = 1.0
 	_log_read = _log.get_len() if _log.is_open() else 0
+	for index in range(_autoloads.size() - 1, -1, -1):  # The order in which Godot ends them.
+		root.remove_child(_autoloads[index])
+	_forget_saves()  # Only now: a game may save as its nodes leave the tree.
+	InputMap.load_from_globals()
 	seed(_seed)
 	for node in _autoloads:
 		_renew(node)
+	for node in _autoloads:
+		root.add_child(node)
+	for node in _autoloads:  # As at start-up, each _ready finds all the others in the tree.
+		node.notification(Node.NOTIFICATION_READY)
+		node.emit_signal("ready")
 	var scene = _scene.instance()
 	scene.connect("tree_entered", self, "set_current_scene", [scene], CONNECT_ONESHOT)
 	root.add_child(scene)
@@ -243,16 +252,59 @@ func _begin_run():
 
 # An autoload's name is bound to its object, so the object stays and its script starts afresh.
 func _renew(node):
-	if node.filename:  # A scene, whose children cannot be rebuilt in place.
-		return
 	var script = node.get_script()
-	root.remove_child(node)
 	for child in node.get_children():
 		child.free()
 	node.set_script(null)
 	node.set_script(script)
-	node.request_ready()
-	root.add_child(node)
+	if node.filename:
+		_refill(node, load(node.filename).instance())
+
+
+# Moves the properties, children and connections of a new copy of an autoloaded scene to the old.
+func _refill(node, fresh):
+	for property in fresh.get_property_list():
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
+			node.set(property.name, fresh.get(property.name))
+	var owned = []
+	for member in _family(fresh):
+		if member.owner == fresh:
+			owned.append(member)
+		for signal_info in member.get_signal_list():
+			for link in member.get_signal_connection_list(signal_info.name):
+				var source = node if member == fresh else member
+				var target = node if link.target == fresh else link.target
+				var is_saved = link.flags & CONNECT_PERSIST
+				if is_saved and not source.is_connected(signal_info.name, target, link.method):
+					source.connect(signal_info.name, target, link.method, link.binds, link.flags)
+	for child in fresh.get_children():
+		fresh.remove_child(child)
+		if child in owned:  # Otherwise _init made it, and has made one for the old node too.
+			node.add_child(child)
+		else:
+			child.free()
+	for member in owned:
+		member.owner = node
+	fresh.free()
+
+
+# Only in the temporary folder that breakplay made for this process: never a player's own saves.
+func _forget_saves():
+	var data = OS.get_environment("BREAKPLAY_DATA").replace("\\", "/")
+	if data and OS.get_user_data_dir().begins_with(data + "/"):
+		_empty(OS.get_user_data_dir())
+
+
+func _empty(path):
+	var folder = Directory.new()
+	if folder.open(path) != OK or folder.list_dir_begin(true) != OK:
+		return
+	var entry = folder.get_next()
+	while entry:
+		if folder.current_is_dir():
+			_empty(path.plus_file(entry))
+		folder.remove(path.plus_file(entry))
+		entry = folder.get_next()
 
 
 func _sow():

@@ -70,7 +70,7 @@ def shareable(fault: Fault, spec: Spec) -> Fault:
     """The fault as it may be stored: cut to size, with no absolute path and no secret."""
     return fault._replace(
         cause=scrubbed(fault.cause[:MAX_RAW_TEXT], spec)[:200],
-        file=scrubbed(fault.file[:MAX_RAW_TEXT], spec)[:200],
+        file=without_paths(fault.file[:MAX_RAW_TEXT], spec.folder)[:200],
         code=scrubbed(fault.code, spec),
         message=scrubbed(fault.message[:MAX_RAW_TEXT], spec)[:1000],
         traceback=scrubbed(fault.traceback[-MAX_RAW_TEXT:], spec)[-MAX_TEXT:],

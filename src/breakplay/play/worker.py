@@ -8,6 +8,7 @@ import faulthandler
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -45,6 +46,8 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
     if spec.game.browser:  # The keeper removes this folder, and so the profile of a killed browser.
         os.environ["TMPDIR"] = str(log.parent)
+    if spec.game.command:  # And the saves of a killed engine.
+        tempfile.tempdir = str(log.parent)
     output = _capture_output(log)
     dump = os.open(stacks, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     faulthandler.enable(dump, all_threads=False)

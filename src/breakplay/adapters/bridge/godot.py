@@ -18,6 +18,8 @@ ONLY_3 = (
     "breakplay's script drives Godot 3 projects only. A Godot 4 project needs a client of its own: "
     "see docs/csharp.md or docs/bridge.md."
 )
+DATA_VARIABLES = ("XDG_DATA_HOME", "APPDATA", "BREAKPLAY_DATA")
+"""Godot puts user:// under one of the first two. The script empties it only inside the third."""
 
 
 def _source(text: str) -> str:

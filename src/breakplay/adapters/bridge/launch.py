@@ -37,6 +37,8 @@ class Launch:
     """Whether each run gets a new process."""
     hint: str = ""
     """What to try if it never says hello."""
+    data_variables: tuple[str, ...] = ()
+    """Environment variables that are to name a temporary folder, where the game may save."""
 
 
 def launch_of(table: GameTable, folder: Path) -> Launch:
@@ -44,18 +46,21 @@ def launch_of(table: GameTable, folder: Path) -> Launch:
     if any("\0" in word for word in table.command):
         raise GameError("a command cannot hold a null character.")
     options, hint = dict(table.options), ""
+    data: tuple[str, ...] = ()
     settings = checked(_Settings, "bridge", options.pop("bridge", {}))
     command = [_program(table.command[0], folder), *table.command[1:]]
     wanted = options.pop("godot", None)
     if godot.drives(command, folder, wanted):
         command, options = godot.driven(command, folder, wanted, options, table.sometimes)
-        hint = " The Godot client was run with Godot 3.2."
+        hint, data = " The Godot client was run with Godot 3.2.", godot.DATA_VARIABLES
     elif wanted is None and godot.is_named(command):
         hint = f" {godot.ONLY_3}"
     text = json.dumps(options)
     if len(text) > MAX_OPTIONS:
         raise GameError(f"the options are over the limit of {MAX_OPTIONS:,} characters of JSON.")
-    return Launch(command, folder, text, table.timeout, settings.ahead, settings.restart, hint)
+    return Launch(
+        command, folder, text, table.timeout, settings.ahead, settings.restart, hint, data
+    )
 
 
 def _program(name: str, folder: Path) -> str:

@@ -9,6 +9,7 @@ import selectors
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from collections import deque
 from typing import Any
@@ -64,6 +65,11 @@ class Link:
             "BREAKPLAY_OPTIONS": launch.options,
             "BREAKPLAY_LOG": str(self.log.path),
         }
+        self._cleanup = contextlib.ExitStack()
+        self._cleanup.callback(self.log.close)
+        if launch.data_variables:
+            data = tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True)
+            environment |= dict.fromkeys(launch.data_variables, self._cleanup.enter_context(data))
         try:
             self._process = subprocess.Popen(
                 launch.command,
@@ -76,7 +82,7 @@ class Link:
             )
         except OSError as error:
             self._listener.close()
-            self.log.close()
+            self._cleanup.close()
             raise GameError(f"cannot run {launch.command[0]}: {error.strerror}.") from None
         self._pipes = pipes_of(self._process)
         self._selector = selectors.DefaultSelector()
@@ -139,7 +145,7 @@ class Link:
             with contextlib.suppress(psutil.Error):
                 process.kill()
         self._process.wait()
-        self.log.close()
+        self._cleanup.close()
 
     def _flush(self) -> None:
         if self._unsent and self._channel:
