@@ -33,16 +33,21 @@ _NAMES = {"page": "a page", "junit": "a JUnit file", "gif": "a GIF"}
 
 
 def decode_text(
-    data: bytes, source: str | Path, encoding: str = "UTF-8", advice: str = "Save it as UTF-8."
+    data: bytes,
+    source: str | Path,
+    encoding: str = "UTF-8",
+    advice: str = "Save it as UTF-8.",
+    errors: str = "strict",
 ) -> str:
     """A user's bytes as text, by the rule of web browsers. Nothing is guessed.
 
     A byte order mark says that it is UTF-8 or UTF-16, and without one it is in `encoding`.
-    Raises `BreakplayError`, with `source`, the line and `advice`, for bytes that do not fit.
+    Raises `BreakplayError`, with `source`, the line and `advice`, for bytes that do not fit,
+    unless `errors` names another of Python's handlers.
     """
     unmarked = webencodings.Encoding(encoding, codecs.lookup(encoding))
     try:
-        text: str = webencodings.decode(data, unmarked, errors="strict")[0]
+        text: str = webencodings.decode(data, unmarked, errors)[0]
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise BreakplayError(f"{source}, line {line}: not {encoding} text. {advice}") from None

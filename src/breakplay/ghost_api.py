@@ -197,10 +197,17 @@ def _prepared(
         entries = list_entries(
             [sources] if isinstance(sources, Source) else sources, columns
         ).values()
-        return [
+        opened = [
             replace(one if isinstance(one, Match) else load_match(one, columns=columns), name=name)
             for name, one in ((entry.name, entry.source) for entry in entries)
         ]
+        for match in opened:
+            if match.corrupt:
+                raise BreakplayError(
+                    f"{match.name} cannot be tested on. {' '.join(match.warnings)} "
+                    "Get a sound copy, or leave the match out."
+                )
+        return opened
 
     _check_word("ghosts", ghosts, ("reactive", "recorded"))
     model = parse_duel(duel or {})

@@ -4,8 +4,8 @@ import ale_py
 import gymnasium
 import numpy as np
 import pytest
+from ale_py.registration import rom_id_to_name
 
-from benchmarks.atari import differences
 from breakplay.adapters.atari import AtariGame
 from breakplay.errors import GameError
 
@@ -60,7 +60,23 @@ def test_without_sticky_actions_it_equals_stock_ale_step_for_step(rom, stock_id,
     ],
 )
 def test_runs_and_saves_equal_stock_ale_seed_for_seed(rom, options):
-    assert differences(rom, [0, 7, 2**40], 90, options) == []
+    game = AtariGame(rom, options)
+    stock = gymnasium.make(f"ALE/{rom_id_to_name(rom)}-v5", **options)
+    memory, actions, saves = stock.unwrapped.ale.getRAM, actions_for(game, 90), []
+    for seed in (0, 7, 2**40):
+        stock.reset(seed=seed)
+        assert np.array_equal(game.reset(seed)["ram"], memory())
+        run = []
+        for step, action in enumerate(actions):
+            if step % 25 == 0:
+                saves.append((game.save(), step, run))
+            screen, reward, ended, cut, _ = stock.step(action)
+            run.append((memory().tobytes(), reward, ended or cut))
+            assert play(game, [action]) == run[-1:]
+            assert np.array_equal(game.render(), screen)
+    for saved, step, run in reversed(saves):
+        game.restore(saved)
+        assert play(game, actions[step : step + 10]) == run[step : step + 10]
 
 
 def test_a_start_that_depends_on_the_seed_does_so_here():

@@ -249,7 +249,7 @@ TURNING = "".join(f"{t},a,0,0,{t / 20}\n" for t in range(120))
         ({"tracks": TRACKS.replace("0.75", "1e9")}, "line 5: .*at most a week"),
         ({"tracks": TRACKS.replace("5,0\n", "5,maybe\n")}, "line 7: alive must be 1 or 0"),
         ({"tracks": TRACKS.replace("time", "time (ticks)")}, 'unit of "time .ticks." is not'),
-        ({"tracks": TRACKS.encode("cp1252")}, 'line 2: this is not utf-8.*encoding = "cp1252"'),
+        ({"tracks": TRACKS.encode("cp1252")}, 'line 2: not utf-8 text.*encoding = "cp1252"'),
         ({"tracks": b"PK\3\4\0\0"}, "line 1: this is not text"),
         ({"tracks": gzip.compress(TRACKS.encode())[:-20]}, "cut-off or damaged gzip"),
         ({"tracks": PLAIN + walk(range(20)) + "20,a,2"}, "line 22: the file is cut off"),

@@ -15,8 +15,8 @@ from tests.support import Command
 def client(tmp_path):
     record(tmp_path / "all" / "first")
     with (
-        serving.serving(viewer_app(Shelf(tmp_path / "all")), serving.bind()) as url,
-        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+        serving.serving(viewer_app(Shelf(tmp_path / "all"), "token"), serving.bind()) as url,
+        httpx.Client(base_url=f"{url}/token", trust_env=False, timeout=60) as client,
     ):
         yield client
 
@@ -55,6 +55,12 @@ def test_the_command_serves_a_menu_and_sends_only_the_chosen_matches(tmp_path):
 def test_it_answers_only_to_its_own_names(client, path):
     assert client.get(path, headers={"Host": "localhost:8000"}).status_code == 200
     assert client.get(path, headers={"Host": "localhost.example"}).status_code == 400
+
+
+@pytest.mark.parametrize("path", ["/", "/x/", "/x/summary?name=first", "/%C3%A9/match?name=first"])
+def test_it_shows_nothing_without_the_token(client, path):
+    answer = client.get(f"http://127.0.0.1:{client.base_url.port}{path}")
+    assert (answer.status_code, "first" in answer.text) == (403, False)
 
 
 def test_a_name_is_never_a_path(client, tmp_path):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from breakplay.agents.choice import Choice, Value
 from breakplay.agents.deaths import Past
 from breakplay.errors import BreakplayError
+from breakplay.files import decode_text
 from breakplay.matches.header import read_capped
 
 Memories = Mapping[str, Sequence[Past]]
@@ -41,7 +42,7 @@ def choose(
         return Choice(str(agent), dict(values), folder), {}
     path = folder / agent
     try:
-        stored = _File.model_validate_json(read_capped(path, _LARGEST))
+        stored = _File.model_validate_json(decode_text(read_capped(path, _LARGEST), path))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from breakplay.ghosts.results import GhostResult, Side, Span, Tuning
+from breakplay.privacy import without_paths
 
 VERSION = 1
 
@@ -24,7 +27,7 @@ def ghost_json(result: GhostResult) -> dict[str, Any]:
         "difference": lead and dataclasses.asdict(lead),
         "verdict": result.verdict,
         "matches": [_match(result, index) for index in range(len(result.matches))],
-        "notes": list(result.notes),
+        "notes": list(map(_shareable, result.notes)),
         "report": result.report and str(result.report.resolve()),
     }
 
@@ -35,7 +38,7 @@ def tuning_json(tuning: Tuning) -> dict[str, Any]:
         "format": "breakplay-tuning",
         "version": VERSION,
         "agent": held_out.agent.agent,
-        "best": dict(held_out.agent.parameters),
+        "best": _parameters(held_out.agent.parameters),
         "value": tuning.best.value,
         "objective": held_out.objective,
         "seed": held_out.seed,
@@ -49,6 +52,14 @@ def tuning_json(tuning: Tuning) -> dict[str, Any]:
     }
 
 
+def _shareable(text: str) -> str:
+    return without_paths(text, Path.cwd())
+
+
+def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _shareable(one) if isinstance(one, str) else one for name, one in values.items()}
+
+
 def _counts(side: Side) -> dict[str, Any]:
     return {name: getattr(side, name) for name in ("kills", "deaths", "episodes", "digest")}
 
@@ -56,7 +67,7 @@ def _counts(side: Side) -> dict[str, Any]:
 def _side(side: Side, objective: str) -> dict[str, Any]:
     return {
         "agent": side.agent,
-        "parameters": dict(side.parameters),
+        "parameters": _parameters(side.parameters),
         **_counts(side),
         "rate": dataclasses.asdict(side.rate(objective)),
     }
@@ -95,7 +106,7 @@ def _match(result: GhostResult, index: int) -> dict[str, Any]:
         "seconds": match.seconds,
         "recorded_kills": len(match.kills),
         "bot_played": match.bot_played,
-        "warnings": list(match.warnings),
+        "warnings": list(map(_shareable, match.warnings)),
         "graph": {"nodes": len(graph.points), "edges": len(graph.edges)},
         "kills_in_sight": tested.kills_in_sight,
         "check": [dataclasses.asdict(check) for check in tested.checks],

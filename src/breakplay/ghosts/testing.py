@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from breakplay.agents.choice import Choice, Declared
@@ -15,6 +16,7 @@ from breakplay.ghosts.jobs import Job
 from breakplay.ghosts.repeating import check_repeats
 from breakplay.ghosts.results import Side, Span
 from breakplay.ghosts.stage import Stage
+from breakplay.privacy import without_paths
 
 OnProgress = Callable[[int, int], object]
 """Called with the runs done so far, and the runs that there are to do."""
@@ -56,7 +58,12 @@ class Tester:
             check_repeats(jobs, runs, self.stages, self.second)
         each = iter(runs)
         return [
-            Side(choice.name, choice.values, spans, [[next(each) for _ in seeds] for _ in spans])
+            Side(
+                without_paths(choice.name, Path.cwd()),
+                choice.values,
+                spans,
+                [[next(each) for _ in seeds] for _ in spans],
+            )
             for choice in choices
         ]
 

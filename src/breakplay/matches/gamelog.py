@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from breakplay.errors import BreakplayError
+from breakplay.files import decode_text
 from breakplay.matches import layout
 from breakplay.matches.header import is_number
 
@@ -32,6 +32,7 @@ _OPTIONAL: dict[str, dict[str, type]] = {
     "End": {"crc32": dict},
 }
 _USUAL_LINE = 200
+_KEPT = "surrogateescape"
 _OWN: dict[str, type] = {"name": str, "text": str}
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -66,7 +67,8 @@ class GameLog:
 
 def parse_game_log(data: bytes, rate: float, where: str) -> GameLog:
     log, seats = GameLog(rate), _Seats()
-    data = data.removeprefix(codecs.BOM_UTF8)
+    # Bytes that are not text are kept, so that the lines before the damage are still read.
+    data = decode_text(data, where, errors=_KEPT).encode(errors=_KEPT)
     # One at a time: a list of millions of short lines takes many times the file's size.
     for found in _FILLED_LINE.finditer(data):
         if not (line := found[1]).strip():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from breakplay.errors import BreakplayError
+from breakplay.files import decode_text
 from breakplay.matches import layout
 from breakplay.matches.model import Box
 from breakplay.spec.shapes import json_excess
@@ -50,10 +51,11 @@ def is_number(value: object) -> bool:
 def parse_header(data: bytes, where: str) -> Header:
     if len(data) > layout.LARGEST_HEADER:
         raise BreakplayError(f"{where}: the header is over {layout.LARGEST_HEADER >> 20} MiB.")
-    if excess := json_excess(data, layout.DEEPEST_HEADER):
+    text = decode_text(data, where)
+    if excess := json_excess(text.encode(), layout.DEEPEST_HEADER):
         raise BreakplayError(f"{where}: not JSON that can be read: it is {excess}.")
     try:
-        header = json.loads(data)
+        header = json.loads(text)
     except json.JSONDecodeError as error:
         raise BreakplayError(f"{where}, line {error.lineno}: not JSON: {error.msg}.") from None
     except (ValueError, RecursionError):

@@ -26,6 +26,8 @@ class LogFiles:
             folder.mkdir(parents=True, exist_ok=True)
             if (folder / layout.GAME_LOG).exists() or (folder / layout.HEADER).exists():
                 raise BreakplayError(f"{folder} already holds a match. Name a new folder.")
+            if taken := [f for f in folder.iterdir() if layout.PLAYER_LOG.fullmatch(f.name)]:
+                raise BreakplayError(f"{taken[0]} exists already. Name a new folder.")
             with (folder / layout.HEADER).open("xb") as file:
                 file.write(header)
             log = self._open[layout.GAME_LOG] = (folder / layout.GAME_LOG).open("xb")

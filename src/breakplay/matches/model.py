@@ -82,6 +82,8 @@ class Match:
     complete: bool = True
     warnings: tuple[str, ...] = ()
     """What was cut off, damaged or left out in reading it."""
+    corrupt: bool = False
+    """Whether some of its frames are known to be wrong, but not which."""
 
     @property
     def players(self) -> tuple[str, ...]:

@@ -33,7 +33,8 @@ def read_recording(folder: Path, name: str) -> Match:
         log.problem = f"{log_file} is cut off: it has no End entry, and frames go on long after it."
     ticks, damage = _sound_ticks(folder, log, frames, flaws)
     warnings = [log.problem] if log.problem else []
-    warnings += damage or _wrong_sums(folder, log, frames)
+    wrong = [] if damage else list(_wrong_sums(folder, log, frames))
+    warnings += damage or wrong
     if damage or (log.problem and log.sound_until is not None):
         if not ticks:
             raise BreakplayError(f"{(damage or warnings)[0]} Nothing before that can be replayed.")
@@ -58,6 +59,7 @@ def read_recording(folder: Path, name: str) -> Match:
         rate=rate,
         complete=not warnings,
         warnings=tuple(warnings),
+        corrupt=bool(wrong),
     )
 
 

@@ -71,7 +71,7 @@ def _render(template: str, **values: Any) -> bytes:
         percent=words.percent,
         commas="{:,}".format,
         place="{:.2%}".format,
-        shell=lambda path: shlex.quote(str(path)),
+        shell=_shell,
         text=_text,
     )
     style = "".join(map(_asset, ("page.css", "scene.css", "lessons.css")))
@@ -85,6 +85,14 @@ def _render(template: str, **values: Any) -> bytes:
     )
     # A file name that is not UTF-8 holds lone surrogates.
     return page.encode("utf-8", errors="replace")
+
+
+def _shell(path: Path) -> str:
+    """A file as a command names it: from the working folder, or if it is elsewhere, its own."""
+    here = Path.cwd()
+    if path.is_absolute():
+        path = path.relative_to(here) if path.is_relative_to(here) else Path(path.name)
+    return shlex.quote(str(path))
 
 
 def _text(value: object) -> str:

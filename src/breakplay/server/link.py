@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ipaddress
 import json
+import os
 import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -18,6 +19,9 @@ from breakplay.server.secret import VARIABLE, authorization
 T = TypeVar("T")
 _LONGEST_PAUSE = 3.0
 _PASSING = (408, 422, 429)
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+_SYSTEM = "the system's proxy settings"
+_TLS_FILES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
 
 
 class _Passing(Exception):
@@ -32,12 +36,7 @@ class Link:
         if retries < 0:
             raise BreakplayError(f"--retries must be 0 or more, not {retries}.")
         self.url, self._retries, self._on_retry = str(address).rstrip("/"), retries, on_retry
-        self._client = httpx.Client(
-            # No compression, so that the size that arrives is the size that is kept.
-            headers={b"Authorization": authorization(secret), b"Accept-Encoding": b"identity"},
-            timeout=httpx.Timeout(60, connect=5),
-            trust_env=not _is_loopback(address.host),  # A proxy cannot reach this machine's own.
-        )
+        self._client = _client(address, authorization(secret))
 
     def close(self) -> None:
         self._client.close()
@@ -63,7 +62,7 @@ class Link:
         self, method: str, path: str = "", body: bytes | None = None
     ) -> Iterator[httpx.Response]:
         """Redirects are not followed: the secret goes only where the user sent it."""
-        with self._client.stream(method, f"{self.url}/v1/matches{path}", content=body) as response:
+        with contextlib.closing(self._send(method, path, body)) as response:
             status = response.status_code
             if status == 401:
                 raise BreakplayError(
@@ -81,6 +80,18 @@ class Link:
                 raise self.stranger(f"it answers HTTP {status}")
             yield response
 
+    def _send(self, method: str, path: str, body: bytes | None) -> httpx.Response:
+        request = self._client.build_request(method, f"{self.url}/v1/matches{path}", content=body)
+        try:
+            return self._client.send(request, stream=True)
+        except httpx.RequestError:
+            raise
+        except Exception:
+            # httpx lets through what sockets and SOCKS raise about a proxy's host, port or answer.
+            if not _named(_PROXIES):
+                raise
+            raise _bad_proxy() from None
+
     def stranger(self, why: str) -> BreakplayError:
         return BreakplayError(f"{self.url} is not a breakplay collector: {why}.")
 
@@ -95,6 +106,44 @@ class Link:
         with contextlib.suppress(ValueError, RecursionError):
             return json.loads(data)
         return None
+
+
+def _client(address: httpx.URL, credentials: bytes) -> httpx.Client:
+    """Raises `BreakplayError` if the environment has settings that cannot be used."""
+    direct = _is_loopback(address.host)  # A proxy cannot reach this machine's own.
+    try:
+        return httpx.Client(
+            # No compression, so that the size that arrives is the size that is kept.
+            headers={b"Authorization": credentials, b"Accept-Encoding": b"identity"},
+            timeout=httpx.Timeout(60, connect=5),
+            verify=httpx.create_ssl_context(trust_env=address.scheme == "https" or not direct),
+            trust_env=not direct,
+        )
+    except OSError as error:
+        raise BreakplayError(
+            f"The certificate settings cannot be used: {error.strerror or error}. "
+            f"Check {_named(_TLS_FILES) or 'the installation of certifi'}."
+        ) from None
+    except ImportError:
+        raise BreakplayError(
+            'A SOCKS proxy needs another package. Run pip install "httpx[socks]", or check '
+            f"{_named(_PROXIES) or _SYSTEM}."
+        ) from None
+    except (ValueError, httpx.InvalidURL):
+        raise _bad_proxy() from None
+
+
+def _bad_proxy() -> BreakplayError:
+    # Neither the address nor httpx's words are repeated, as they may hold a password.
+    return BreakplayError(
+        f"The proxy settings cannot be used. Check {_named(_PROXIES) or _SYSTEM}. A proxy's "
+        "address looks like http://proxy.example:3128, or starts with https:// or socks5://."
+    )
+
+
+def _named(variables: tuple[str, ...]) -> str:
+    """Those that are set, as they are spelt."""
+    return ", ".join(sorted(n for n in os.environ if n.upper() in variables and os.environ[n]))
 
 
 def parse_address(url: str) -> httpx.URL:

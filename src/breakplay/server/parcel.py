@@ -12,18 +12,20 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from breakplay.errors import BreakplayError
+from breakplay.files import sync_folder
 from breakplay.matches import layout
 from breakplay.matches.header import read_capped
 
 ID = re.compile(r"[0-9a-f]{20}")
 STAGING = ".incoming-"
+_STAGED = re.compile(rf"{re.escape(STAGING)}[0-9a-f]{{16}}")
 LARGEST_MB = 64
 _LONGEST_MANIFEST = 1 << 17
 
@@ -166,21 +168,21 @@ def staging(parent: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def clear_staging(parent: Path) -> None:
+    """Remove what a crash left of `staging`, and no other folder."""
+    for folder in parent.glob(f"{STAGING}*"):
+        if _STAGED.fullmatch(folder.name):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def publish(staged: Path, folder: Path) -> None:
     """One rename, after the files are on the disk: the match is there whole, or not at all."""
-    folders = os.name == "posix"  # Windows cannot open a folder to flush it.
-    _flush([*staged.iterdir(), *[staged] * folders])
+    for path in staged.iterdir():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    sync_folder(staged)
     staged.rename(folder)
-    _flush([folder.parent] * folders)
-
-
-def _flush(paths: Iterable[Path]) -> None:
-    for path in paths:
-        handle = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+    sync_folder(folder.parent)
 
 
 def size_limit(max_mb: float) -> int:

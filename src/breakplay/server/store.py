@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import threading
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -30,8 +29,7 @@ class Store:
                 pass
         except OSError as error:
             raise BreakplayError(f"Cannot keep matches in {folder}: {error.strerror}.") from None
-        for left_by_a_crash in folder.glob(f"{parcel.STAGING}*"):
-            shutil.rmtree(left_by_a_crash, ignore_errors=True)
+        parcel.clear_staging(folder)
 
     def holds(self, id: str) -> bool:
         """Whether it is here, and still as it came."""

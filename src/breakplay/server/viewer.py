@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
+import secrets
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,9 +42,10 @@ def run_viewer(
     """
     serving.require_extra("Serving the viewer (with --out it is a file, and needs nothing)")
     shelf = Shelf(matches, columns)
-    app, listener = viewer_app(shelf), serving.bind(port=port)
+    token = secrets.token_urlsafe(16)
+    app, listener = viewer_app(shelf, token), serving.bind(port=port)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        on_ready(f"{serving.url_of(listener)}/", list(shelf.entries))
+        on_ready(f"{serving.url_of(listener)}/{token}/", list(shelf.entries))
         serving.serve(app, listener)
 
 
@@ -83,7 +85,8 @@ def _stamp(entry: Entry) -> object:
     return {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
 
 
-def viewer_app(shelf: Shelf) -> Starlette:
+def viewer_app(shelf: Shelf, token: str) -> Starlette:
+    """All of it is under /TOKEN/, since the machine's other users can reach the port too."""
     from starlette.applications import Starlette
     from starlette.exceptions import HTTPException
     from starlette.middleware import Middleware
@@ -92,12 +95,19 @@ def viewer_app(shelf: Shelf) -> Starlette:
     from starlette.responses import Response
     from starlette.routing import Route
 
+    def admit(request: Request) -> None:
+        given = request.path_params.get("token", "").encode(errors="replace")
+        if not secrets.compare_digest(given, token.encode()):
+            raise HTTPException(403, "Use the whole link that breakplay view printed.", _HEADERS)
+
     def asked(request: Request) -> Entry:
+        admit(request)
         if entry := shelf.entries.get(request.query_params.get("name", "")):
             return entry
         raise HTTPException(404, "That match is not in the menu. Reload the page.", _HEADERS)
 
     def page(request: Request) -> Response:
+        admit(request)
         return Response(shelf.page(), headers=_HEADERS, media_type="text/html")
 
     def summary(request: Request) -> Response:
@@ -112,5 +122,10 @@ def viewer_app(shelf: Shelf) -> Starlette:
 
     # Any site can point its own name at 127.0.0.1, and could then read the matches as its own.
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=[serving.LOOPBACK, "localhost"])
-    routes = [Route("/", page), Route("/summary", summary), Route("/match", samples)]
+    routes = [
+        Route("/", page),
+        Route("/{token}/", page),
+        Route("/{token}/summary", summary),
+        Route("/{token}/match", samples),
+    ]
     return Starlette(routes=routes, middleware=[hosts])

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.files import decode_text
 
 Cell = tuple[int, int]
 Spot = tuple[float, float]
@@ -82,11 +83,9 @@ def load_map(source: str | Path, folder: Path = Path()) -> Map:
             data = file.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
             raise BreakplayError(f"{path} is over {_MAX_BYTES:,} bytes, the limit for a map.")
-        return parse_map(data.decode("utf-8-sig"), str(source) if source in MAPS else path.name)
+        return parse_map(decode_text(data, path), str(source) if source in MAPS else path.name)
     except OSError as error:
         raise BreakplayError(f"Cannot read the map {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BreakplayError(f"The map {path} is not UTF-8 text.") from None
 
 
 @functools.lru_cache(maxsize=16)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from pydantic_core import ErrorDetails
 
 from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.files import decode_text
 from breakplay.matches.header import read_capped
 from breakplay.spec.load import MAX_NESTING, MAX_SPEC_BYTES, MOST_LISTED
 from breakplay.spec.shapes import toml_too_deep
@@ -79,7 +80,7 @@ class Columns(_Table):
 
 def load_columns(file: Path) -> Columns:
     try:
-        text = read_capped(file, MAX_SPEC_BYTES).decode("utf-8-sig")
+        text = decode_text(read_capped(file, MAX_SPEC_BYTES), file)
         if toml_too_deep(text, MAX_NESTING):
             raise BreakplayError(f"{file} is nested over {MAX_NESTING} levels deep.")
         return Columns.model_validate(tomllib.loads(text))
@@ -87,7 +88,7 @@ def load_columns(file: Path) -> Columns:
         problems = (f"{file}, {_say(one)}" for one in error.errors()[:MOST_LISTED])
         raise BreakplayError("\n".join(problems)) from None
     except (ValueError, RecursionError) as error:
-        raise BreakplayError(f"{file} is not TOML in UTF-8: {error}.") from None
+        raise BreakplayError(f"{file} is not TOML: {error}.") from None
 
 
 def _say(error: ErrorDetails) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import itertools
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.files import decode_text
 from breakplay.matches.telemetry.columns import DEGREES, FILE, SECONDS
 from breakplay.matches.telemetry.unpacking import read_unpacked
 
@@ -96,17 +96,9 @@ def read_table(
 
 
 def _utf8(file: Path, encoding: str) -> bytes:
-    data = read_unpacked(file, LARGEST)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8"
     advice = f'Save it as CSV in UTF-8, or name its encoding in {FILE}: encoding = "cp1252".'
-    try:
-        data = data.decode(encoding).lstrip("\ufeff").encode()
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise BreakplayError(f"{file}, line {line}: this is not {encoding}. {advice}") from None
+    text = decode_text(read_unpacked(file, LARGEST), file, encoding, advice)
+    data = text.encode(errors="backslashreplace")
     if (zero := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, zero) + 1
         raise BreakplayError(f"{file}, line {line}: this is not text. {advice}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from breakplay.agents.choice import Choice
 from breakplay.agents.deaths import Past
 from breakplay.agents.files import agent_file
 from breakplay.errors import BreakplayError
-from breakplay.files import write_output
+from breakplay.files import check_output, write_output
 from breakplay.ghosts.files import ghost_json, tuning_json
 from breakplay.ghosts.results import GhostResult, Tuning
 from breakplay.ghosts.tanks import TankWorld
@@ -28,24 +27,23 @@ def claim_folder(out: str | Path | None, command: str) -> Path | None:
     if out is None:
         return None
     folder = Path(out)
-    try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise BreakplayError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
-        taken = [name for name in (RESULT, REPORT, EPISODES, AGENT) if (folder / name).exists()]
-        if taken and not _holds_result(folder, _FORMATS[command]):
-            raise BreakplayError(
-                f"{folder / taken[0]} is not from {command}, and would be overwritten. "
-                "Name another folder."
-            )
-    except (OSError, ValueError) as error:
-        raise BreakplayError(f"Cannot write to {folder}: {error}.") from None
+    kinds = {RESULT: _FORMATS[command], REPORT: "page", EPISODES: "page"}
+    kinds |= {AGENT: "breakplay-agent"} if command == "tune" else {}
+    for name, kind in kinds.items():
+        check_output(folder / name, kind)
+    # Without the result beside it, a page is another command's, and an agent may be the user's.
+    taken = [name for name in kinds if (folder / name).exists()]
+    if taken and RESULT not in taken:
+        raise BreakplayError(
+            f"{folder / taken[0]} is not from {command}, and would be overwritten. "
+            "Name another folder."
+        )
     return folder
 
 
 def write_ghost_result(result: GhostResult, folder: Path) -> GhostResult:
     result = replace(result, report=folder / REPORT)
-    write_output(folder / RESULT, json.dumps(ghost_json(result)).encode())
+    write_output(folder / RESULT, json.dumps(ghost_json(result) | {"report": REPORT}).encode())
     write_output(folder / REPORT, render(result, None))
     write_episodes(result, folder / EPISODES)
     return result
@@ -57,15 +55,8 @@ def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     for span in tuning.tuned_on:
         if isinstance(world := span.stage.world, TankWorld):
             memories.setdefault(world.level.text, []).append(span.stage.past.until(span.seconds[1]))
-    write_output(folder / RESULT, json.dumps(tuning_json(tuning)).encode())
+    write_output(folder / RESULT, json.dumps(tuning_json(tuning) | {"report": REPORT}).encode())
     write_output(folder / AGENT, agent_file(best, memories, folder))
     write_output(folder / REPORT, render(tuning.held_out, tuning))
     write_episodes(tuning.held_out, folder / EPISODES)
     return tuning
-
-
-def _holds_result(folder: Path, kind: str) -> bool:
-    if not (folder / RESULT).is_file():
-        return False
-    with (folder / RESULT).open("rb") as file:
-        return file.read(100).startswith(f'{{"format": "{kind}"'.encode())

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.errors import BreakplayError
-from breakplay.files import write_output
+from breakplay.files import check_output, write_output
+from breakplay.privacy import without_paths
 from breakplay.report.viewer import menu
 from breakplay.report.viewer.menu import Clip, Source, Summary
 from breakplay.report.viewer.packing import pack
@@ -32,13 +33,15 @@ def write_viewer(
 
     `matches` are `Match` objects, their folders, or folders of them; `columns` is as for
     `load_match`. One that cannot be opened is listed with its `error`. Raises `BreakplayError`
-    if none can be opened, a clip does not fit its match, or the file cannot be written.
+    if none can be opened, a clip does not fit its match, or the file cannot be written. It
+    replaces no file but a page of breakplay's.
     """
     path = Path(path)
-    if path.suffix.lower() not in (".html", ".htm"):  # So a slip cannot overwrite a recording.
+    if path.suffix.lower() not in (".html", ".htm"):
         raise BreakplayError(
             f"The viewer is a web page: give it a name ending in .html, not {path}."
         )
+    check_output(path, "page")
     entries = menu.list_entries(menu.sources_of(matches), columns)
     summaries: dict[str, Summary] = {}
     packed: dict[int, str] = {}
@@ -86,10 +89,20 @@ def render(
         policy="; ".join(map(" ".join, policy.items())),
         style=style,
         script=script,
-        contents={"matches": matches, "clips": clips, "served": served},
+        contents={"matches": list(map(_shareable, matches)), "clips": clips, "served": served},
         packed=packed or {},
     )
     return page.encode()
+
+
+def _shareable(summary: Summary) -> Summary:
+    """Warnings and errors name files as the user did, which may be by their whole paths."""
+    shared, here = dict(summary), Path.cwd()
+    if "error" in summary:
+        shared["error"] = without_paths(summary["error"], here)
+    if "warnings" in summary:
+        shared["warnings"] = [without_paths(text, here) for text in summary["warnings"]]
+    return shared
 
 
 def _asset(name: str) -> str:
