@@ -68,7 +68,8 @@ def _across_processes(pool: Pool, run: Run, here: _Digest) -> tuple[list[str], i
 
     def differing(*hash_seeds: int) -> list[_Digest]:
         nonlocal steps
-        answers = pool.map(in_new_process, [(seed, _digest_of, run) for seed in hash_seeds])
+        calls = [(seed, _digest_of, run, here["clocks"]) for seed in hash_seeds]
+        answers = pool.map(in_new_process, calls)
         digests = [answer for answer in answers if isinstance(answer, dict)]
         steps += sum(answer.step for answer in answers if isinstance(answer, Fault))
         steps += sum(len(digest["steps"]) - 1 for digest in digests)
@@ -92,14 +93,15 @@ def _apart(one: _Digest, other: _Digest) -> str:
     return f"the runs part at step {step}, and differ in {', '.join(names[:5])}"
 
 
-def _digest_of(player: Player, run: Run) -> _Digest:
-    return _digest(watch(player, run).take)
+def _digest_of(player: Player, run: Run, clocks: list[str]) -> _Digest:
+    return _digest(watch(player, run).take, clocks)
 
 
-def _digest(take: Take) -> _Digest:
-    names = sorted(take.columns)
+def _digest(take: Take, clocks: list[str]) -> _Digest:
+    names = sorted(take.columns.keys() - clocks)
     table = np.array([take.marks(name, take.first, take.last) for name in names])
     return {
+        "clocks": clocks,
         "steps": [zlib.crc32(row.tobytes()) for row in table.T],
         "values": {name: zlib.crc32(row.tobytes()) for name, row in zip(names, table, strict=True)},
     }
@@ -140,5 +142,5 @@ def _compare(player: Player, runs: list[Run]) -> tuple[Any, ...]:
             'not hold. "breakplay check" tells the cause.'
         )
     worth_it = len(runs) > 1 and not apart and _is_users_python(player)
-    digests = [_digest(played[0].take)] if worth_it else []
+    digests = [_digest(played[0].take, sorted(clocks))] if worth_it else []
     return list(filter(None, warnings)), sum(seen.steps for seen in played), *digests
