@@ -85,5 +85,5 @@ def test_a_finding_with_legal_actions_replays(tmp_path):
 
 def test_a_replay_never_writes_over_its_finding(tmp_path):
     finding = shutil.copy(V1, tmp_path)
-    with pytest.raises(BreakplayError, match="the finding itself"):
+    with pytest.raises(BreakplayError, match="left as it is"):
         replay_finding(finding, page=finding)

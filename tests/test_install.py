@@ -65,7 +65,7 @@ def test_an_installed_copy_hunts_a_users_own_environment(home, tmp_path, package
     shutil.copy(ROOT / "examples/locked_door.py", tmp_path)
     (tmp_path / "door.toml").write_text(SPEC)
     summary = json.loads(call(scripts / "breakplay", "hunt", "door.toml", "--json", cwd=tmp_path))
-    assert summary["findings"][0]["hits"] >= 87
+    assert summary["findings"][0]["lower_bound"] == 0.8
     assert "data:image/" in (tmp_path / "hunts/door-1/report.html").read_text(encoding="utf-8")
 
     atari = [scripts / "breakplay", "hunt", ROOT / "examples/ice_hockey.toml"]

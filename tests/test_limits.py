@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakplay import BreakplayError, load_finding, load_match, load_spec
-from breakplay.findings.files import spec_of
+from breakplay.findings.project import spec_of
 from breakplay.spec.shapes import json_excess, toml_too_deep
 from tests.matches.builders import record_duel
 from tests.support import ROOT, quick, run

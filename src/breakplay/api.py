@@ -11,10 +11,13 @@ from typing import Any
 
 from breakplay.adapters.opening import load_callable
 from breakplay.errors import BreakplayError, describe_exception, did_you_mean
+from breakplay.files import check_output
+from breakplay.findings.accepted import FOLDER as ACCEPTED
 from breakplay.findings.accepted import accepted_for, is_about
 from breakplay.findings.evidence import Replay
-from breakplay.findings.files import finding_files, is_finding, load_finding, loadable, spec_of
+from breakplay.findings.files import finding_files, is_finding, load_finding, loadable
 from breakplay.findings.finding import Finding
+from breakplay.findings.project import spec_of, stored_spec
 from breakplay.findings.replay import replay
 from breakplay.game.controls import plain
 from breakplay.hunt.journal.folder import Flags, claim
@@ -86,7 +89,7 @@ def run_hunt(
         flags = home.resumed(given)
         name = flags.strategy or "default"
         if home.earlier:
-            skipped = list(loadable(map(Path, home.earlier.skipped)))
+            skipped = list(loadable(home.folder / file for file in home.earlier.skipped))
         else:
             skipped = [*accepted_for(spec), *map(load_finding, finding_files(_listed(known)))]
         plan = Plan(
@@ -104,6 +107,8 @@ def run_hunt(
             quarry="any" if flags.findings else "target first",
             journal=home.answers,
             notes=home.notes,
+            check_game=home.check_game,
+            is_unchecked=home.is_unchecked,
         )
         home.remember(flags, [finding.file for finding in skipped])
         outcome = Hunt(plan, on_progress).run(open_pool)
@@ -132,8 +137,9 @@ def replay_finding(
     workers = all_cores() if workers is None else workers
     _check_range("runs", 1 if runs is None else runs, 1, 10_000)
     _check_range("workers", workers, 1, MAX_WORKERS)
-    if any(target and Path(target).resolve() == found.file.resolve() for target in (page, gif)):
-        raise BreakplayError(f"{found.file} is the finding itself. Write to another file.")
+    for target, kind in ((page, "page"), (gif, "gif")):
+        if target:
+            check_output(Path(target), kind)
     if not isinstance(spec, Spec):
         spec = spec_of(found) if spec is None else load_spec(spec)
     played = replay(found, spec, runs, seed, workers)
@@ -161,47 +167,55 @@ def recheck_findings(
 ) -> list[Recheck]:
     """A verdict for each finding, or folder of them, on today's game or on that of `spec`.
 
-    `budget` and `time` bound the search near each recipe that no longer works. A new recipe is
+    `budget` bounds all the steps spent on a finding, and `time` its searches. A new recipe is
     written under `out`. Raises `BreakplayError` if a game cannot start.
     """
     from breakplay.report.junit import write_junit
 
-    workers = all_cores() if workers is None else workers
-    _check_limits(seed, 1 if budget is None else budget, time, workers)
-    found = [load_finding(file) for file in finding_files(_listed(findings))]
-    if not found:
-        raise BreakplayError("Name a finding, or a folder of them.")
-    if junit and Path(junit).suffix == ".json":
-        raise BreakplayError(f"{junit}: JUnit results are XML. Name a file such as results.xml.")
-    given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
-    settings, rechecks = Settings(seed, budget, time, workers, _pools(cluster)), list[Recheck]()
-    for finding in found:
-        own = spec_of(finding)
-        beside = [file for file in sorted(finding.file.parent.glob("*.json")) if is_finding(file)]
-        others = [other for other in loadable(beside) if _is_sibling(other, finding, own)]
-        moved = [
-            item.moved_to.finding for item in rechecks if item.moved_to and item.finding in others
-        ]
-        others += moved
-        numbered = (Path(out or "hunts", f"{finding.file.stem}-moved-{n}") for n in count(1))
-        folder = next(folder for folder in numbered if not folder.exists())
-        try:
-            rechecks.append(recheck_one(finding, given or own, others, folder, settings))
-        except OSError as error:
-            raise BreakplayError(f"Cannot write to {folder}: {error.strerror}.") from None
-        if on_verdict:
-            on_verdict(rechecks[-1])
+    if junit:
+        check_output(Path(junit), "junit")
+    rechecks: list[Recheck] = []
+    try:
+        workers = all_cores() if workers is None else workers
+        _check_limits(seed, 1 if budget is None else budget, time, workers)
+        found = [load_finding(file) for file in finding_files(_listed(findings))]
+        if not found:
+            raise BreakplayError("Name a finding, or a folder of them.")
+        given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
+        specs = [given or spec_of(finding) for finding in found]
+        settings = Settings(seed, budget, time, workers, _pools(cluster))
+        for finding, played in zip(found, specs, strict=True):
+            new = [item.moved_to.finding for item in rechecks if item.moved_to and item.others]
+            others = _other_exploits(finding, played, [*found, *new])
+            numbered = (Path(out or "hunts", f"{finding.file.stem}-moved-{n}") for n in count(1))
+            folder = next(folder for folder in numbered if not folder.exists())
+            rechecks.append(recheck_one(finding, played, others, folder, settings))
+            if on_verdict:
+                on_verdict(rechecks[-1])
+    except BaseException as error:
+        if junit:  # An earlier run's green file must not stand for this one.
+            write_junit(rechecks, Path(junit), error)
+        raise
     if junit:
         write_junit(rechecks, Path(junit))
     return rechecks
 
 
-def _is_sibling(other: Finding, finding: Finding, spec: Spec) -> bool:
-    """Whether it is another exploit in the same game, which has a verdict of its own."""
-    if other.fault and finding.fault and other.fault.key == finding.fault.key:
-        return False
-    is_told_apart = other.group and not other.fault  # By its kinds.
-    return other.actions != finding.actions and not is_told_apart and is_about(other, spec)
+def _other_exploits(finding: Finding, spec: Spec, named: list[Finding]) -> list[Finding]:
+    """The findings in the same game that have a verdict of their own, or are accepted."""
+    folders = (finding.file.parent, spec.folder / ACCEPTED)
+    files = [file for folder in folders for file in sorted(folder.glob("*.json"))]
+    beside = [
+        f
+        for f in loadable(filter(is_finding, files))
+        if f.file.parent == folders[0] or f.accepted is not None
+    ]
+    others: dict[str, Finding] = {}
+    for other in (*named, *beside):
+        is_same = other.actions == finding.actions or (other.group and other.group == finding.group)
+        if not is_same and (is_about(other, stored_spec(finding)) or is_about(other, spec)):
+            others.setdefault(json.dumps(other.actions), other)
+    return list(others.values())
 
 
 def _listed(paths: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:

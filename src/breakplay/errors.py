@@ -24,6 +24,10 @@ class SpecError(BreakplayError):
         return "\n".join(self.problems)
 
 
+class WriteError(BreakplayError):
+    """A file could not be written. The `OSError` is its cause."""
+
+
 class GameError(BreakplayError):
     """The game could not start, broke its contract, raised, died or hung."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import webencodings  # type: ignore[import-untyped]
 
-from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.errors import BreakplayError, WriteError, did_you_mean
 
 GIF_COMMENT = b"Made by breakplay"
 
@@ -84,7 +84,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        raise BreakplayError(f"Could not write {path}: {error.strerror or error}.") from error
+        raise WriteError(f"Could not write {path}: {error.strerror or error}.") from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -135,6 +135,11 @@ def write_output(path: Path, content: bytes) -> None:
     check_output(path, kind)
     # A link is the user's, so it stays, and the output that it leads to is replaced.
     write_atomically(path.resolve() if path.is_symlink() else path, content)
+
+
+def is_output(path: Path) -> bool:
+    """Whether breakplay wrote this page, JUnit file, GIF or JSON file."""
+    return _kind_in(path) is not None
 
 
 def _kind_in(path: Path) -> str | None:

@@ -46,7 +46,7 @@ def found_shrunk_and_fixed(spec_file, patch):
     """Hunt, and recheck before and after `patch()`. Returns the finding."""
 
     def verdicts():
-        rechecks = recheck_findings(out, workers=1, budget=10_000, out=spec_file.parent / "again")
+        rechecks = recheck_findings(out, workers=1, budget=20_000, out=spec_file.parent / "again")
         return [recheck.verdict for recheck in rechecks]
 
     with spec_file.open("a") as file:
@@ -54,7 +54,7 @@ def found_shrunk_and_fixed(spec_file, patch):
     out = spec_file.parent / "out"
     out.mkdir()
     (finding,) = hunt_here(load_spec(spec_file), out, "default", budget=200_000).findings
-    assert finding.hits >= 87
+    assert finding.proved == 0.8
     assert len(finding.actions) < finding.shrunk_from.steps
     assert verdicts() == ["present"]
     patch()

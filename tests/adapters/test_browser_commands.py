@@ -39,7 +39,7 @@ def test_the_planted_fault_is_found_shrunk_and_called_fixed(tmp_path):
         spec.write("[search]\nshrink_runs = 300\n")
     hunt = answer("hunt", "vault.toml", "--findings", 1, "--seed", 0, *ONE, cwd=tmp_path)
     (finding,) = hunt["findings"]
-    assert finding["kind"] == "target" and finding["hits"] >= 87
+    assert finding["kind"] == "target" and finding["lower_bound"] == 0.8
     assert 3 in finding["actions"]  # The roll.
     assert len(finding["actions"]) < 45  # Walking alone would take 37, if there were no gate.
 

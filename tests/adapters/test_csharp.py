@@ -115,7 +115,7 @@ def test_the_glue_in_the_docs_is_short_and_connects_a_game(tmp_path):
     )
     build(tmp_path / "Lander.cs")
     (finding,) = hunt_here(load_spec(tmp_path / "lander.toml"), tmp_path).findings
-    assert finding.hits == 100
+    assert finding.hits == finding.runs
 
 
 def test_the_duels_fault_is_found_shrunk_and_fixed(tmp_path):

@@ -143,7 +143,7 @@ class TestExample(GameConformance):
 def test_a_hunt_beats_a_weak_policy_at_connect_four(tmp_path):
     spec = classic("connect_four_v3:env", seat="player_0", others=f"{__file__}:lowest")
     (finding,) = hunt_here(spec, tmp_path).findings
-    assert (finding.hits, len(finding.actions)) == (100, 4)
+    assert (finding.rate.share, len(finding.actions)) == (1, 4)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -157,7 +157,7 @@ def test_the_planted_fault_is_found_shrunk_and_then_fixed(tmp_path):
         return done.status, json.loads(done.out)["findings"][0]
 
     _, finding = command("hunt", EXAMPLE / "bazaar.toml", "--out", "out")
-    assert finding["hits"] >= 87
+    assert finding["lower_bound"] == 0.8
     assert len(finding["actions"]) <= 14
     assert {1, 2, 3} <= set(finding["actions"])  # Haggle, buy and sell.
     status, patched = command("recheck", "out", "--spec", EXAMPLE / "bazaar_fixed.toml")

@@ -12,10 +12,10 @@ from breakplay.games import open_bundled
 from breakplay.games.tanks import rules
 from breakplay.games.tanks.game import KEYS_OF, Tanks
 from breakplay.games.tanks.grid import load_map
+from breakplay.games.tanks.inputs import recorded_actions
 from breakplay.games.tanks.maths import snap_angle
 from breakplay.games.tanks.pilot import Agents
 from breakplay.games.tanks.roads import roads_of
-from breakplay.hunt.starts import read_starts
 from breakplay.spec import spec_from_tables
 from tests.support import ROOT, hunt_here
 
@@ -120,7 +120,7 @@ def test_a_wrong_opponent_is_named(opponent, words):
 def _starts(recording, steps, **options):
     game = Tanks(options)
     controls = Controls(game.action_space, game.action_names)
-    return [controls.actions(one) for one in read_starts([recording], controls, steps, options)]
+    return recorded_actions(recording, controls, options, steps)
 
 
 def test_recorded_inputs_drive_the_game_along_the_recorded_track(recording):
@@ -147,7 +147,7 @@ def test_longer_steps_keep_to_the_recorded_track(recording):
 
 def test_another_game_cannot_start_from_a_recording(recording):
     with pytest.raises(BreakplayError, match='only bundled = "tanks"'):
-        read_starts([recording], Controls(spaces.Discrete(18)), 10)
+        recorded_actions(recording, Controls(spaces.Discrete(18)), {}, 10)
 
 
 def test_a_hunt_starts_from_a_recording_and_finds_a_way_to_beat_an_agent(recording, tmp_path):

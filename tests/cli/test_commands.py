@@ -36,7 +36,7 @@ def test_json_is_all_that_a_chatty_game_leaves_on_standard_output(tmp_path):
 def test_the_example_is_hunted_and_replayed(tmp_path):
     hunt = run("hunt", ROOT / "examples/locked_door.toml", cwd=tmp_path)
     assert hunt.status == 0, hunt.err
-    assert re.search(r"Confirmed: x > 21 in \d+ of 100 runs \(at least \d+%\); random", hunt.out)
+    assert re.search(r"Confirmed: x > 21 in \d+ of \d+ runs \(at least 80%\); random", hunt.out)
     assert hunt.out.endswith("Report: hunts/locked_door-1/report.html\n")
     assert "data:image/" in (tmp_path / "hunts/locked_door-1/report.html").read_text()
     finding = "hunts/locked_door-1/finding-1.json"

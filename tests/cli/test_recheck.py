@@ -113,7 +113,7 @@ def test_an_accepted_finding_keeps_ci_green_until_that_is_undone(checkout):
         (["absent"], "no such file"),
         (["__pycache__"], "holds no findings"),
         (["same.toml"], "not a finding"),
-        (["findings", "--junit", "findings/finding-1.json"], "JUnit results are XML"),
+        (["findings", "--junit", "findings/finding-1.json"], "left as it is"),
         (["torn"], "not valid JSON"),
     ],
 )

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from breakplay import BreakplayError, load_finding
-from breakplay.findings.files import spec_of, write_finding
+from breakplay.findings.files import write_finding
+from breakplay.findings.project import spec_of
 from tests import games
 from tests.support import ROOT, quick
 
@@ -20,12 +21,16 @@ _values = st.recursive(
 )
 
 
-def test_version_1_is_read_and_written_unchanged(tmp_path):
+def as_version_2(file):
+    return file.read_text().replace('"version": 1', '"version": 2')
+
+
+def test_version_1_is_read_and_written_whole(tmp_path):
     finding = load_finding(V1)
     assert (finding.actions, finding.group, finding.hits) == ([2, 0, 1], {"pins": 3}, 94)
     assert spec_of(finding).folder == games.FILE.parent
     write_finding(replace(finding, file=tmp_path / "again.json"))
-    assert (tmp_path / "again.json").read_text() == V1.read_text()
+    assert (tmp_path / "again.json").read_text() == as_version_2(V1)
     assert [path.name for path in tmp_path.iterdir()] == ["again.json"]
 
 
@@ -55,7 +60,7 @@ def test_a_moved_finding_finds_its_game_beside_it_or_in_the_working_folder(tmp_p
     ("change", "message"),
     [
         ({"format": "other"}, "not a finding"),
-        ({"version": 2}, "version 2, and this breakplay reads version 1"),
+        ({"version": 9}, "version 9, and this breakplay reads up to"),
         ({"actions": []}, "damaged. actions"),
         ({"runs": "100"}, "damaged. runs"),
         ({"hits": 101}, "more hits than runs"),
@@ -86,4 +91,4 @@ def test_version_1_keeps_what_was_learnt_of_a_finding(tmp_path):
     assert finding.knockouts and finding.trace
     assert spec_of(finding).player.shortest_hold == 0.1
     write_finding(replace(finding, file=tmp_path / "again.json"))
-    assert (tmp_path / "again.json").read_text() == file.read_text()
+    assert (tmp_path / "again.json").read_text() == as_version_2(file)

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binom, binomtest
+from scipy.stats import binomtest, fisher_exact
 
-from breakplay.findings.stats import Rate, hits_needed
+from breakplay.findings.stats import Rate, chance_of_lead
 from tests.support import quick
 
 
@@ -15,16 +15,17 @@ def test_the_bounds_equal_scipys(counts):
     assert (Rate(*counts).lower, Rate(*counts).upper) == pytest.approx((lower, upper), abs=1e-9)
 
 
+rates = st.integers(1, 100).flatmap(lambda n: st.builds(Rate, st.integers(0, n), st.just(n)))
+
+
 @quick
-@given(st.floats(0.001, 0.999), st.integers(1, 500))
-def test_the_hits_needed_are_the_fewest_that_luck_rarely_gives(rate, runs):
-    needed = hits_needed(rate, runs)
-    assert binom.sf(needed - 1, runs, rate) <= 0.05 + 1e-9
-    assert binom.sf(needed - 2, runs, rate) > 0.05 - 1e-9
+@given(rates, rates)
+def test_the_chance_of_a_lead_is_fishers(first, second):
+    table = [[rate.hits, rate.runs - rate.hits] for rate in (first, second)]
+    assert chance_of_lead(first, second) == pytest.approx(fisher_exact(table, "greater").pvalue)
 
 
-def test_the_manuals_figures():
-    rates = (0.1, 0.5, 0.8, 0.9, 0.95, 0.97)
-    assert [hits_needed(rate, 100) for rate in rates] == [16, 59, 87, 96, 99, 100]
+def test_a_rate_in_words():
+    assert str(Rate(23, 23, proved=0.8)) == "23 of 23 runs (at least 80%)"
     assert str(Rate(80, 100)) == "80 of 100 runs (at least 72%)"
     assert str(Rate(100, 100)) == "100 of 100 runs (at least 97%)"

@@ -142,7 +142,7 @@ def test_a_comparison_sets_the_exit_status(matches, call, tmp_path):
         ("ghost --runs 0", "runs is a whole number from 1"),
         ("ghost --fail-if-worse", "--against plain"),
         ("ghost --columns none.toml", "none.toml"),
-        ("ghost --out .", "is not from ghost"),
+        ("ghost --out .", "left as it is"),
         ("ghost --out report.html/x", "is not a writable folder"),
         ("tune --trials 0", "trials is a whole number from 1"),
         ("tune --trials 5 --grid 5", "not both"),

@@ -176,7 +176,7 @@ def test_a_recipe_that_now_crashes_is_not_called_fixed(tmp_path):
 
 
 def test_an_accepted_crash_is_not_found_again(tmp_path):
-    spec = replace(spec_for(faulty.Mined), folder=tmp_path)
+    spec = load_spec(spec_file(tmp_path, faulty.Mined))
     (crash,) = hunt_for_any(spec, tmp_path / "first").findings
     known = [load_finding(accept_finding(crash.file))]
     again = hunt_for_any(spec, tmp_path / "second", known=known)
@@ -211,7 +211,7 @@ class Game:
     outcome = run_hunt(tmp_path / "game.toml", out=tmp_path / "out", findings=2, workers=1)
     assert sorted(finding.actions for finding in outcome.findings) == [[1], [2]]
     game.write_text("# Patched.\n" + source.replace("action == 1", "False"))
-    rechecks = recheck_findings(tmp_path / "out", budget=2000, workers=1, out=tmp_path / "moved")
+    rechecks = recheck_findings(tmp_path / "out", budget=4000, workers=1, out=tmp_path / "moved")
     verdicts = {item.finding.actions[0]: item.verdict for item in rechecks}
     assert verdicts == {1: "fixed", 2: "present"}
 

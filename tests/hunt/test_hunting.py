@@ -73,17 +73,17 @@ def test_steps_are_counted_truly_and_the_budget_caps_them(tmp_path, game, strate
     assert outcome.steps == (tmp_path / "log").read_text().count(".")
     assert outcome.spent["search"] + outcome.spent["confirmation"] <= budget
     found = len(outcome.findings)
-    assert outcome.spent["report"] <= 8 * (100 + 9 * found)
+    assert outcome.spent["report"] <= 8 * (100 + 10 * found)
     assert outcome.spent["shrinking"] <= 8 * (2000 + 900 + 700) * found
     assert found or outcome.steps <= budget
 
 
-def test_confirmation_plays_100_runs_on_seeds_of_its_own(tmp_path):
+def test_confirmation_plays_on_seeds_of_its_own(tmp_path):
     spec = spec_for(options={"slip": 0, "log": str(tmp_path / "log")}, search={"shrink_runs": 0})
     outcome = hunt_here(spec, tmp_path, repeating(*"CABAAA"))
     (finding,) = outcome.findings
-    assert (finding.hits, finding.runs, finding.actions) == (100, 100, [2, 0, 1])
-    assert outcome.spent["confirmation"] / 3 - 100 in (9, 10)  # The screen plays runs in pairs.
+    assert (str(finding.rate), finding.actions) == ("23 of 23 runs (at least 80%)", [2, 0, 1])
+    assert outcome.spent["confirmation"] == 23 * 3
     assert finding.found_at_step == outcome.spent["search"] + outcome.spent["confirmation"]
     seeds = re.findall(r"\d+", (tmp_path / "log").read_text())
     seeds = [seed for seed in seeds if int(seed) != finding.seed]  # The report plays it again.
@@ -125,9 +125,17 @@ def test_an_empty_hunt_says_how_near_it_came_and_claims_no_safety(tmp_path, targ
 
 
 def test_a_hunt_that_ends_in_confirmation_says_so(tmp_path):
-    outcome = hunt_here(spec_for(options={"slip": 0}), tmp_path, repeating(*"CAB"), budget=200)
+    outcome = hunt_here(spec_for(options={"slip": 0}), tmp_path, repeating(*"CAB"), budget=70)
     assert outcome.findings == []
     assert "while a candidate was being confirmed" in " ".join(outcome.advice)
+    assert "confirming" in outcome.inconclusive
+
+
+@each_strategy
+@pytest.mark.parametrize("steps", [5000, 100_000])
+def test_a_long_step_limit_does_not_use_up_a_small_budget(tmp_path, strategy, steps):
+    spec = spec_for(options={"slip": 0, "code": [2]}, steps=steps)
+    assert hunt_here(spec, tmp_path, strategy, budget=30_000).findings
 
 
 @each_strategy

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.inline import InlinePool
-from breakplay import BreakplayError, Trial, accept_finding, load_finding, run_hunt
+from breakplay import BreakplayError, Trial, accept_finding, load_finding, load_spec, run_hunt
 from breakplay.hunt.journal import codec, log, replaying
 from breakplay.hunt.loop import Hunt
 from breakplay.hunt.plan import Plan
@@ -132,7 +132,7 @@ def test_epochs_bound_the_journal(tmp_path):
 
 
 def test_a_finished_hunt_is_not_played_again_and_keeps_its_marks(tmp_path):
-    spec = replace(spec_for(planted.Safe, **KEYS), folder=tmp_path)
+    spec = load_spec(spec_file(tmp_path, planted.Safe, **KEYS))
     first, played = hunt(tmp_path / "out", spec, findings=2), []
     accept_finding(first.findings[0].file, "fine")
     before = findings(tmp_path / "out")
@@ -143,7 +143,7 @@ def test_a_finished_hunt_is_not_played_again_and_keeps_its_marks(tmp_path):
     assert again.findings[0].accepted == "fine"
 
 
-@pytest.mark.parametrize("less", [{"budget": 1500}, {"findings": 1}])
+@pytest.mark.parametrize("less", [{"budget": 2000}, {"findings": 1}])
 def test_larger_limits_end_as_if_they_had_been_there_from_the_start(tmp_path, less):
     unbroken = hunt(tmp_path / "a")
     assert len(hunt(tmp_path / "b", **less).findings) < 3

@@ -83,7 +83,7 @@ def test_a_collector_clears_only_its_own_drafts(tmp_path):
 def test_results_and_pages_hold_no_absolute_path(tmp_path):
     write_csv(ladder(20), tmp_path / "all" / "csv")
     with (tmp_path / "all" / "csv" / "events.csv").open("a") as events:
-        events.write("1,shot,stranger\n")
+        events.write("\n1,shot,stranger\n")
     (tmp_path / "bot.py").write_text(BOT)
     options = {"agent": f"{tmp_path / 'bot.py'}:Bot", "parameters": {"model": str(tmp_path)}}
     result = run_ghosts(tmp_path / "all", workers=1, out=tmp_path / "out", **options)

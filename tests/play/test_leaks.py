@@ -64,7 +64,7 @@ def test_no_fault_or_error_holds_a_path_or_a_secret(tmp_path, monkeypatch):
     jobs = [(Job(0, 0, np.full((1, 1), float(action))),) for action in range(4)]
     with ProcessPool(spec_in(tmp_path, "Leaky", 'token = "${env:GAME_TOKEN}"'), 1) as pool:
         faults = [played.result.fault for played in pool.map(Player.play, jobs[:3])]
-        with pytest.raises(GameError, match=r": game\.py <hidden>$"):
+        with pytest.raises(GameError, match=r": game\.py \$\{env:GAME_TOKEN\}$"):
             pool.map(Player.play, jobs[3:])
     assert [fault.cause for fault in faults] == ["OSError", "lost", "SIGABRT"]
     assert {(fault.file, fault.output) for fault in faults} == {("game.py", "game.py <hidden>")}

@@ -50,7 +50,10 @@ class Run(NamedTuple):
         return cls(2**31 - 1 if number == 1 else _FIRST_SEED + number, number, length)
 
     def job(self, player: Player) -> Job:
-        inputs = held_inputs(player.controls, np.random.default_rng([7, self.inputs]), self.length)
+        rng, controls = np.random.default_rng([7, self.inputs]), player.controls
+        inputs = held_inputs(controls, rng, self.length)
+        if not self.inputs:  # The first run is compared most, so it should try many controls.
+            inputs[: self.length // 2] = controls.sample(rng, self.length // 2)
         fitted = player.hands.fit(inputs)
         return Job(0, self.seed, fitted, exact=True, start=self.start, save_every=self.save_every)
 

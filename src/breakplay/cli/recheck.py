@@ -25,7 +25,7 @@ def recheck(
     cluster: str | None = None,
     json: bool = False,
 ) -> int:
-    """Say whether each finding is present, moved or fixed in today's game.
+    """Say whether each finding is present, moved, weakened or fixed in today's game.
 
     Parameters
     ----------
@@ -36,9 +36,9 @@ def recheck(
     seed
         Picks the runs' seeds.
     budget
-        The most game steps to search near each recipe that no longer works.
+        The most game steps to spend on each finding.
     time
-        The longest time for that search, such as 90s.
+        The longest time for each finding's searches, such as 90s.
     workers
         Processes, each with one game. By default one for each core.
     out
@@ -98,10 +98,12 @@ def _json(item: Recheck) -> dict[str, Any]:
     return {
         "file": str(finding.file.resolve()),
         "verdict": item.verdict,
+        "game": item.game,
         "accepted": finding.accepted is not None,
         "before": {"hits": finding.hits, "runs": finding.runs},
         "after": today and {"hits": today.hits, "runs": today.runs, "upper_bound": today.upper},
         "first_difference": item.difference and item.difference._asdict(),
+        "steps": item.steps,
         "steps_searched": item.searched,
         "moved_to": item.moved_to and display.finding_json(item.moved_to, item.steps_per_second),
         "fault": item.fault and item.fault._asdict(),

@@ -13,10 +13,10 @@ from breakplay.findings.files import (
     is_finding,
     load_finding,
     relative_folder,
-    spec_of,
     write_finding,
 )
 from breakplay.findings.finding import Finding
+from breakplay.findings.project import spec_of, stored_spec
 from breakplay.spec import Spec
 
 FOLDER = "accepted"
@@ -49,9 +49,9 @@ def accepted_for(spec: Spec) -> list[Finding]:
 
 def is_about(finding: Finding, spec: Spec) -> bool:
     """Whether it was found in the same game, with the same options and the same `unwanted`."""
-    own, kind = spec_of(finding), spec.game.kind
+    own, kind = stored_spec(finding), spec.game.kind
     return (
-        getattr(own.game, kind) == getattr(spec.game, kind)
+        getattr(own.game, kind) == spec.tables()["game"][kind]
         and own.game.options == spec.game.options
         and own.target.unwanted.split() == spec.target.unwanted.split()
     )

@@ -1,17 +1,25 @@
-"""The rules by which a candidate becomes a finding. They play nothing themselves."""
+"""The tests by which a candidate becomes a finding. They play nothing themselves."""
 
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from typing import Protocol
 
 from breakplay.errors import SpecError
-from breakplay.findings.stats import Rate, hits_needed
+from breakplay.findings.stats import ALPHA
 from breakplay.spec import Spec
+
+MOST_RUNS = 10_000
+_FEWEST_RUNS = 20  # Fewer can prove a low rate, but say too little about how the hits went.
+_PATIENCE = 80  # An undecided candidate gets this many times the runs that a sure one needs.
+_GIVE_UP = math.log(0.2)
+_ALTERNATIVES = {math.inf: 0.25, 12.0: 0.25, 4.0: 0.2, 2.25: 0.15, 1.42: 0.15}
+"""How many times better than the required odds a candidate may be, with a weight for each."""
 
 
 class Test(Protocol):
-    """A sequential test, fed one run at a time."""
+    """A test of one candidate, fed one run at a time."""
 
     passed: bool | None
     """None while it is undecided."""
@@ -22,8 +30,60 @@ class Test(Protocol):
     def add(self, hit: bool) -> None: ...
 
 
-class Gate:
-    """A fixed number of runs. It may fail early but never passes early: that would favour luck."""
+class SequentialTest:
+    """A mixture sequential probability ratio test that the rate is above `rate`.
+
+    At or below `rate` the likelihood ratio is a supermartingale. By Ville's inequality it then
+    reaches 1 / `error` with a chance of at most `error`, however often it is looked at.
+    """
+
+    def __init__(self, rate: float, error: float, fewest: int = 1, parallel: int = 1) -> None:
+        self._rate, self._bar = rate, -math.log(error)
+        self._fewest, self._parallel = fewest, parallel
+        self._hits = self._misses = 0
+        self.passed: bool | None = None
+        self.sure_runs = self._hits_to_pass(MOST_RUNS + 1)
+        """The runs that a candidate needs if it never misses."""
+        self._most = min(MOST_RUNS, max(fewest, _PATIENCE * self.sure_runs))
+
+    def wanted(self) -> int:
+        to_drop = 1
+        while to_drop < 32 and self._evidence(self._hits, self._misses + to_drop) > _GIVE_UP:
+            to_drop += 1
+        return self._hits_to_pass(max(to_drop, 2, self._parallel))
+
+    def add(self, hit: bool) -> None:
+        self._hits += hit
+        self._misses += not hit
+        if self._passes(self._hits):
+            self.passed = True
+        elif (
+            self._evidence(self._hits, self._misses) <= _GIVE_UP
+            or self._hits + self._misses >= self._most
+        ):
+            self.passed = False
+
+    def _passes(self, hits: int) -> bool:
+        enough = hits + self._misses >= self._fewest
+        return enough and self._evidence(hits, self._misses) >= self._bar
+
+    def _hits_to_pass(self, most: int) -> int:
+        return 1 + bisect_left(range(1, most), True, key=lambda n: self._passes(self._hits + n))
+
+    def _evidence(self, hits: int, misses: int) -> float:
+        """The logarithm of the likelihood ratio."""
+        rate, terms = self._rate, []
+        for odds, weight in _ALTERNATIVES.items():
+            missing = (1 - rate) / (1 - rate + rate * odds)
+            if missing or not misses:
+                against = misses and misses * math.log(missing / (1 - rate))
+                terms.append(math.log(weight) + hits * math.log((1 - missing) / rate) + against)
+        largest = max(terms)
+        return largest + math.log(sum(math.exp(term - largest) for term in terms))
+
+
+class PaperFilter:
+    """The filter of Chan et al.: `needed` hits in a fixed number of runs. It may fail early."""
 
     def __init__(self, runs: int, needed: int, parallel: int = 1) -> None:
         self._left, self._spare, self._parallel = runs, runs - needed, parallel
@@ -39,50 +99,26 @@ class Gate:
             self.passed = self._spare >= 0
 
 
-class Screen:
-    """Wald's test of `rate` against the point halfway from it to 1.
+def error_share(failures: int) -> float:
+    """The chance of error that a candidate may take, after so many have failed in the hunt.
 
-    A sequence that is no better than `rate` passes with a chance of at most e ** -(1 + failures).
-    Each candidate that fails the gate raises the bar, so even a very long hunt gives the gate few
-    chances to be fooled.
+    The shares sum to `ALPHA`. A candidate that passes hands its share on to the next: either it
+    is true and used none of it, or the hunt has made its error already.
     """
-
-    _DROP = -1.2
-
-    def __init__(self, rate: float, failures: int) -> None:
-        self._hit, self._miss = math.log((1 + rate) / 2 / rate), math.log(0.5)
-        self._bar = 1.0 + failures
-        self._evidence = 0.0
-        self.passed: bool | None = None
-
-    def wanted(self) -> int:
-        to_pass = (self._bar - self._evidence) / self._hit
-        to_drop = (self._DROP - self._evidence) / self._miss
-        return max(2, math.ceil(min(to_pass, to_drop)))
-
-    def add(self, hit: bool) -> None:
-        self._evidence += self._hit if hit else self._miss
-        if not self._DROP < self._evidence < self._bar:
-            self.passed = self._evidence > 0
+    return ALPHA * (1 / math.sqrt(failures + 1) - 1 / math.sqrt(failures + 2))
 
 
-class Standard:
-    """The tests that a spec's candidates must pass, in order."""
-
-    def __init__(self, spec: Spec) -> None:
-        self._rate, self._parallel = spec.target.rate, spec.search.parallel or 1
-        self.runs = spec.search.reruns
-        self.needed = spec.search.keep_hits or hits_needed(self._rate, self.runs)
-        # The paper's filter stands alone, as it does in the paper.
-        self._screened = spec.search.keep_hits is None
-        self.gate_failures = 0
-        if self.needed > self.runs:
-            raise SpecError(
-                f"{spec.name}, [target] rate: {self.runs} runs can prove a rate of at most "
-                f"{math.floor(Rate(self.runs, self.runs).lower * 1000) / 1000}. Lower the rate, or "
-                f"set [search] reruns = {math.ceil(math.log(0.05) / math.log(self._rate))} or more."
-            )
-
-    def tests(self) -> list[Test]:
-        gate = Gate(self.runs, self.needed, self._parallel)
-        return [Screen(self._rate, self.gate_failures), gate] if self._screened else [gate]
+def new_test(spec: Spec, failures: int) -> Test:
+    """Raises `SpecError` for a rate that no number of runs within the limit can prove."""
+    search, rate = spec.search, spec.target.rate
+    parallel = search.parallel or 1
+    if search.keep_hits:
+        return PaperFilter(search.reruns, search.keep_hits, parallel)
+    fewest = search.reruns if "reruns" in search.model_fields_set else _FEWEST_RUNS
+    test = SequentialTest(rate, error_share(failures), fewest, parallel)
+    if not failures and test.sure_runs > MOST_RUNS:
+        raise SpecError(
+            f"{spec.name}, [target] rate: proving {rate:g} takes over {MOST_RUNS:,} runs, which "
+            "is the limit. Use 0.999 or less."
+        )
+    return test

@@ -21,6 +21,7 @@ _ENDING_SHARE, _PATH_SHARE = 0.1, 0.2  # Of a value's range: a smaller gap is no
 _ONE_IN = 16  # Among many values, a few always differ.
 _MOST_IDS = 64
 _MISSING = -1e30
+_MOST_ROWS, _FIRST_ROWS, _BLOCK = 500, 200, 16
 
 
 class Yardstick:
@@ -172,9 +173,21 @@ class Course:
         return self._yardstick.is_final_id(column, values, is_text)
 
 
+def thinned(run: Result) -> Result:
+    """With a bounded sample of a long run's values: its start, its end and blocks between."""
+    values = run.values
+    if values is None or len(values) <= _MOST_ROWS:
+        return run
+    steps = np.arange(len(values))
+    stride = _BLOCK * -(-len(values) // (_MOST_ROWS - _FIRST_ROWS - 2 * _BLOCK))
+    kept = (steps < _FIRST_ROWS) | (steps % stride < _BLOCK) | (steps >= len(values) - _BLOCK)
+    return run._replace(values=values[kept])
+
+
 def _table(run: Result) -> Numbers:
-    assert run.values is not None
-    values = run.values.astype(np.float64)
+    sample = thinned(run).values
+    assert sample is not None
+    values = sample.astype(np.float64)
     return np.where(np.abs(values) < -_MISSING, values, _MISSING)
 
 
@@ -194,7 +207,7 @@ def _span(rows: Numbers) -> tuple[Numbers, Numbers]:
 
 def _before_hits(results: Sequence[Result]) -> list[Numbers]:
     """Without the step of a hit, so that a value that only marks the hit counts as still."""
-    return [_table(run)[: run.steps - run.hit] for run in results if run.steps > run.hit]
+    return [_table(run)[: -1 if run.hit else None] for run in results if run.steps > run.hit]
 
 
 def _jumps(runs: Sequence[Numbers]) -> Numbers:
@@ -206,6 +219,7 @@ def _jumps(runs: Sequence[Numbers]) -> Numbers:
 
 def _clocks(runs: Sequence[Numbers]) -> NDArray[np.bool_]:
     """The values that move, but alike in every run."""
+    runs = [run[:_FIRST_ROWS] for run in runs]
     longest = max(runs, key=len)
     alike = np.all([(run == longest[: len(run)]).all(axis=0) for run in runs], axis=0)
     clocks: NDArray[np.bool_] = alike & (longest != longest[0]).any(axis=0) & (len(runs) > 1)

@@ -13,15 +13,17 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from breakplay.errors import BreakplayError
-from breakplay.files import read_text
+from breakplay.files import read_text, write_atomically
 from breakplay.findings.finding import Finding, Jittered, Knockout, Size
+from breakplay.game.controls import MAX_SLOTS
+from breakplay.game.slots import Slot
 from breakplay.search.protocol import Fault
-from breakplay.spec import Spec, spec_from_tables
-from breakplay.spec.model import MAX_STEPS, GameTable
+from breakplay.spec import spec_from_tables
+from breakplay.spec.model import MAX_STEPS
 from breakplay.spec.shapes import holds_over, json_excess
 
 FORMAT = "breakplay-finding"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 16 * 1024 * 1024
 MAX_REASON = 1000
 MAX_NESTING = 32
@@ -35,23 +37,27 @@ class _Stored(BaseModel):
     accepted: str | None = Field(None, max_length=MAX_REASON)
     hits: StrictInt = Field(ge=0, le=10_000)
     runs: StrictInt = Field(ge=0, le=10_000)
+    proved: float | None = Field(None, gt=0, lt=1)
     found_at_step: StrictInt = Field(ge=0)
     seed: StrictInt = Field(ge=0, lt=2**32)
     spec_folder: str
     spec: dict[str, Any]
-    indices: list[StrictInt] | None = Field(None, min_length=1, max_length=MAX_STEPS)
+    controls: list[Slot] = Field([], max_length=MAX_SLOTS)
+    indices: list[Any] | None = Field(None, min_length=1, max_length=MAX_STEPS)
     actions: list[Any] = Field(min_length=1, max_length=MAX_STEPS)
     shrunk_from: Size | None = None
     jitter: list[Jittered] = Field([], max_length=100)
     knockouts: list[Knockout] = Field([], max_length=100)
     decided: Knockout | None = None
     trace: dict[str, Annotated[str, Field(min_length=2)]] = Field({}, max_length=100)
+    values: list[str] = Field([], max_length=1000)
     fault: Fault | None = None
 
 
 def write_finding(finding: Finding) -> None:
     """Write the file whole or not at all, one key to a line."""
     fields = {name: getattr(finding, name) for name in _Stored.model_fields}
+    fields["controls"] = [slot._asdict() for slot in finding.controls]
     fields["fault"] = finding.fault and finding.fault._asdict()
     document = {"format": FORMAT, "version": VERSION, **fields}
     lines = (
@@ -59,12 +65,10 @@ def write_finding(finding: Finding) -> None:
         for key, value in document.items()
         if value is not None and (value not in ([], {}) or key == "group")
     )
-    draft = finding.file.with_suffix(".tmp")
-    with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-        file.write("{\n" + ",\n".join(lines) + "\n}\n")
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(finding.file)
+    if finding.file.exists() and not is_finding(finding.file):
+        raise BreakplayError(f"{finding.file} is not a finding, so it was left as it is. Move it.")
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    write_atomically(finding.file, text.encode(errors="backslashreplace"))
 
 
 def read_json(path: Path) -> Any:
@@ -87,10 +91,10 @@ def load_finding(path: str | Path) -> Finding:
     document = None if path.suffix in (".toml", ".html") else read_json(path)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise BreakplayError(f"{path}: not a finding. A hunt writes them as finding-N.json.")
-    if document.get("version") != VERSION:
+    if document.get("version") not in range(1, VERSION + 1):
         raise BreakplayError(
             f"{path}: a finding of version {document.get('version')!r:.20}, and this breakplay "
-            f"reads version {VERSION}. Upgrade breakplay."
+            f"reads up to version {VERSION}. Upgrade breakplay."
         )
     rest = [value for key, value in document.items() if key not in ("actions", "indices", "group")]
     if holds_over(rest, _MOST_ITEMS):
@@ -99,7 +103,7 @@ def load_finding(path: str | Path) -> Finding:
             f"{_MOST_ITEMS:,} values."
         )
     indices = document.get("indices")
-    if isinstance(indices, list) and set(map(type, indices)) - {int}:  # One error, not one each.
+    if isinstance(indices, list) and set(map(type, indices)) - {int, list, dict}:
         raise BreakplayError(f"{path}: the finding is damaged. indices: must be whole numbers.")
     try:
         stored = _Stored.model_validate(document)
@@ -133,18 +137,24 @@ def loadable(files: Iterable[Path]) -> Iterator[Finding]:
     for file in files:
         with contextlib.suppress(BreakplayError):
             finding = load_finding(file)
-            spec_of(finding)
+            spec_from_tables(finding.spec, file.name, file.parent)
             yield finding
 
 
 def is_finding(path: Path) -> bool:
-    """By its name or its first lines, so that a damaged finding is reported and not skipped."""
+    """By its first lines, or by its name if it is not JSON: a torn one is not to be skipped."""
     try:
         with path.open("rb") as file:
             start = file.read(200).replace(b"\0", b"")
     except OSError:
         return False
-    return bool(re.fullmatch(r"finding-\d+", path.stem)) or FORMAT.encode() in start
+    if FORMAT.encode() in start or not re.fullmatch(r"finding-\w+", path.stem):
+        return FORMAT.encode() in start
+    try:
+        document = read_json(path)
+    except BreakplayError:
+        return True
+    return isinstance(document, dict) and document.get("format") == FORMAT
 
 
 def relative_folder(folder: Path, start: Path) -> str:
@@ -152,39 +162,3 @@ def relative_folder(folder: Path, start: Path) -> str:
         return Path(os.path.relpath(folder, start.resolve())).as_posix()
     except ValueError:  # Another drive, on Windows.
         return folder.as_posix()
-
-
-def _above(folder: Path) -> Iterator[Path]:
-    """Up to the top of the checkout, and not far: a stranger's file must not pass for the game."""
-    for parent in folder.parents[:2]:
-        if (folder / ".git").exists():
-            return
-        yield (folder := parent)
-
-
-def spec_of(finding: Finding) -> Spec:
-    """The spec that a finding holds.
-
-    The game's file is looked for where it was, seen from the finding. If the finding has been
-    moved, it is looked for beside the finding, in the folders above, and in the working folder.
-    """
-    here = finding.file.resolve().parent
-    folders = [(here / finding.spec_folder).resolve(), here, *_above(here), Path.cwd()]
-    game = spec_from_tables(finding.spec, finding.file.name, here).game
-    # A Path would raise for a word of a command that is too long to be a file's name.
-    holds = (f for f in folders if any(os.path.exists(f / n) for n in _signs(game)))  # noqa: PTH110
-    # A command needs a folder to run in, even if it names no file.
-    otherwise = here if game.command and not folders[0].is_dir() else folders[0]
-    return spec_from_tables(finding.spec, finding.file.name, next(holds, otherwise))
-
-
-def _signs(game: GameTable) -> list[str]:
-    """Files by which the game's folder is known."""
-    if game.command:
-        words = [word for word in game.command if Path(word).name not in ("", "..")]
-        return [*(word for word in words if not Path(word).is_absolute()), "project.godot"]
-    if game.browser:
-        return [game.browser, re.split(r"[?#]", game.browser)[0]]
-    source = (game.python or game.gymnasium or "").rpartition(":")[0]
-    top = source if source.endswith(".py") else source.partition(".")[0]
-    return [top, f"{top}.py"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from breakplay.findings.stats import Rate
+from breakplay.game.slots import Slot
 from breakplay.search.protocol import Fault
 
 
@@ -51,7 +52,7 @@ class Finding:
     """The spec's `kinds` values at the hit."""
     actions: list[Any]
     """One entry a step, as the game's own `step` takes it, in JSON form."""
-    indices: list[int] | None
+    indices: list[Any] | None
     """For a game with legal actions per state: the index that is played at each step."""
     hits: int
     runs: int
@@ -73,10 +74,23 @@ class Finding:
     """A fingerprint of the run on `seed`."""
     fault: Fault | None = None
     """For a crash or a hang: how the game failed on `seed`."""
+    proved: float | None = None
+    """The rate that the sequential test proved. Without it, the number of runs was fixed."""
+    controls: list[Slot] = field(default_factory=list)
+    """The game's controls when it was found, by which `actions` are replayed."""
+    values: list[str] = field(default_factory=list)
+    """The names that the game reported."""
 
     @property
     def name(self) -> str:
         return self.file.stem.replace("finding-", "Finding ")
+
+    @property
+    def shown_file(self) -> str:
+        """Its path for a report: relative to the working folder, or else its last two parts."""
+        file = self.file.resolve()
+        inside = file.is_relative_to(Path.cwd())
+        return (file.relative_to(Path.cwd()) if inside else Path(*file.parts[-2:])).as_posix()
 
     @property
     def tolerance(self) -> float | None:
@@ -86,4 +100,4 @@ class Finding:
 
     @property
     def rate(self) -> Rate:
-        return Rate(self.hits, self.runs)
+        return Rate(self.hits, self.runs, self.proved)

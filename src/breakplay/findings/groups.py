@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from breakplay.findings.courses import ASPECTS, Course, Yardstick
 from breakplay.findings.finding import Finding
+from breakplay.game import Inputs
 from breakplay.play.player import group_value
 from breakplay.search import Result
 
 Kind = tuple[Any, ...]
 """The `kinds` values at a hit."""
+
+Covers = Callable[[Inputs], bool]
 
 _RECENT_HITS = 300
 _EASY_SHARE = 0.05  # If more runs than this end there, the way to it is nothing special.
@@ -37,8 +40,11 @@ class Groups:
     def known(self, hit: Result) -> bool:
         return False
 
-    def add(self, hits: Sequence[Result], for_good: bool = False) -> None:
-        """These hits of one sequence are known from now on. `for_good`: by any path, too."""
+    def add(self, hits: Sequence[Result], by_inputs: Covers | None = None) -> None:
+        """These hits of one sequence are known from now on.
+
+        With `by_inputs`, so is any path to their ending whose inputs pass that test.
+        """
 
     def absorb(self, hits: Sequence[Result], simpler: Sequence[Result]) -> None:
         """`hits` came from a padded copy of the known exploit that `simpler` are hits of."""
@@ -66,7 +72,7 @@ class ByKinds(Groups):
     def known(self, hit: Result) -> bool:
         return hit.group in self._known or self._only not in (None, hit.group)
 
-    def add(self, hits: Sequence[Result], for_good: bool = False) -> None:
+    def add(self, hits: Sequence[Result], by_inputs: Covers | None = None) -> None:
         self.add_kind(usual_kind(hits))
 
     def add_kind(self, kind: Kind) -> None:
@@ -88,7 +94,7 @@ class ByCourse(Groups):
     def __init__(self, yardstick: Yardstick) -> None:
         self._yardstick, self._flags_count = yardstick, False
         self._courses: list[Course] = []
-        self._for_good: list[Course] = []
+        self._for_good: dict[Course, Covers] = {}
         self._recent: deque[Result] = deque(maxlen=_RECENT_HITS)
 
     def sift(self, result: Result) -> Result:
@@ -106,9 +112,12 @@ class ByCourse(Groups):
         self._recent.append(hit._replace(values=hit.values[-1:].copy()))
         return False
 
-    def add(self, hits: Sequence[Result], for_good: bool = False) -> None:
+    def add(self, hits: Sequence[Result], by_inputs: Covers | None = None) -> None:
         course = Course(self._yardstick, hits)
-        (self._for_good if for_good else self._courses).append(course)
+        if by_inputs:
+            self._for_good[course] = by_inputs
+        else:
+            self._courses.append(course)
         # Earlier hits may link its ending to others, one after another.
         loose = list(self._recent)
         while len(loose) > len(loose := [hit for hit in loose if not course.ends_alike(hit)]):
@@ -140,6 +149,9 @@ class ByCourse(Groups):
 
     def _owner(self, hit: Result) -> Course | None:
         for course in (*self._for_good, *self._courses):
+            covers = self._for_good.get(course)
+            if covers and hit.played is not None and not covers(hit.played):
+                continue
             by_path = self.needs_whole_runs and not hit.skipped and course not in self._for_good
             by_path &= course.arrivals <= _EASY_SHARE * course.runs
             if course.ends_alike(hit) and (

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from breakplay.errors import BreakplayError
 from breakplay.findings.evidence import Evidence, Replay
 from breakplay.findings.finding import Finding
+from breakplay.findings.recipes import inputs_of, labels_of
 from breakplay.findings.stats import Rate
-from breakplay.game import Controls, Inputs
+from breakplay.game import Inputs
 from breakplay.play.player import Job, Player
 from breakplay.play.pool import Pool, ProcessPool
 from breakplay.play.probe import look
@@ -19,16 +19,6 @@ from breakplay.spec import Spec
 
 SHOWN_RUNS = 6
 _RUNS, _FEW_RUNS = 100, 10
-
-
-def inputs_of(finding: Finding, controls: Controls) -> Inputs:
-    """The sequence that was confirmed."""
-    try:
-        if finding.indices is None:
-            return controls.inputs(finding.actions)
-        return controls.inputs([index + int(controls.low[0]) for index in finding.indices])
-    except BreakplayError as error:
-        raise BreakplayError(f"{finding.file}: {error}") from None
 
 
 def is_hit(finding: Finding, result: Result) -> bool:
@@ -52,14 +42,14 @@ def replay(finding: Finding, spec: Spec, runs: int | None, seed: int, workers: i
     runs = runs or (finding.fault and (finding.runs or _FEW_RUNS)) or _RUNS
     with ProcessPool(spec, workers) as pool:
         game = look(pool, 30 * spec.target.steps)
-        inputs = inputs_of(finding, game.controls)
+        inputs = inputs_of(finding, pool, game)
         played = play_again(pool, finding, inputs, (seeds.fresh() for _ in range(runs)))
         hits = [is_hit(finding, result) for _, result in played]
         played.insert(0, played.pop(hits.index(True) if any(hits) else 0))
         # Each further run that fails would cost as much again, and show no more.
         shown = [played[0][0], *(job for job, result in played[1:] if not result.fault)]
         recordings = record_all(pool, shown[:SHOWN_RUNS], True, played[0][1].fault)
-    labels = game.controls.labels(game.controls.inputs(finding.actions))
+    labels = labels_of(finding, game.controls)
     evidence, rate = Evidence(finding, labels, recordings), Rate(sum(hits), runs)
     fault = next((result.fault for _, result in played if result.fault), None)
     return Replay(evidence, rate, game.steps_per_second, fault)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from breakplay.findings.confirm import Test
+from breakplay.findings.courses import thinned
 from breakplay.play.player import Job, Player
 from breakplay.play.pool import Pool
 from breakplay.search import Result
@@ -47,12 +48,13 @@ class Runner:
                 pool.submit(Player.play, next_job())
             if not len(pool):
                 raise OutOfSteps
-            results.append(sift(self._take()))
-            if test.passed is None:
+            result = self._take()
+            if test.passed is None:  # Runs that were under way at the decision do not count.
+                results.append(sift(result))
                 test.add(results[-1].hit)
         return results
 
     def _take(self) -> Result:
         result: Result = self._pool.take().result
         self._spent[self._purpose] += result.steps
-        return result
+        return thinned(result)

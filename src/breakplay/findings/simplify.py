@@ -41,6 +41,20 @@ def resemblance(controls: Controls, old: Inputs, new: Inputs) -> float:
     return float(np.average(kept, weights=weights))
 
 
+def uses_inputs_of(controls: Controls, recipe: Inputs, played: Inputs) -> bool:
+    """Whether `played` presses, at some time, all that `recipe` presses."""
+    slack = np.where(controls.choice, 0.0, (controls.high - controls.low) / 4)
+    needed, seen = np.unique(recipe, axis=0), holds(played)[0] if len(played) else played
+    pressed = abs(needed - controls.rest) > slack
+    if not pressed.any():
+        pressed[:] = True
+    return all(
+        (abs(seen - row) <= slack)[:, slots].all(axis=1).any()
+        for row, slots in zip(needed, pressed, strict=True)
+        if slots.any()
+    )
+
+
 def passes(controls: Controls, inputs: Inputs) -> list[Pass]:
     """The boldest come first: each success makes all later runs cheaper."""
     sizes, size = [], (len(hold_bounds(inputs)) - 1) // 2

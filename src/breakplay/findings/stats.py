@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 
 ALPHA = 0.05
@@ -15,6 +14,11 @@ class Rate:
 
     hits: int
     runs: int
+    proved: float | None = None
+    """The lower bound, if a sequential test chose the number of runs. The others need it fixed."""
+
+    def __add__(self, other: Rate) -> Rate:
+        return Rate(self.hits + other.hits, self.runs + other.runs)
 
     @property
     def share(self) -> float:
@@ -22,6 +26,8 @@ class Rate:
 
     @property
     def lower(self) -> float:
+        if self.proved is not None:
+            return self.proved
         if self.hits == 0:
             return 0.0
         low, high = 0.0, 1.0
@@ -39,12 +45,17 @@ class Rate:
 
     def __str__(self) -> str:
         # Rounded down, so that the claim is never more than what was proved.
-        return f"{self.hits} of {self.runs} runs (at least {math.floor(self.lower * 100)}%)"
+        return f"{self.hits} of {self.runs} runs (at least {math.floor(self.lower * 100 + 1e-9)}%)"
 
 
-def hits_needed(rate: float, runs: int) -> int:
-    """The fewest hits in `runs` whose lower bound reaches `rate`; over `runs` if none does."""
-    return bisect_left(range(runs + 1), True, key=lambda hits: _at_least(hits, runs, rate) <= ALPHA)
+def chance_of_lead(first: Rate, second: Rate) -> float:
+    """Fisher's exact test: the chance that `first` would be this far ahead at equal rates."""
+    hits = first.hits + second.hits
+    ways = sum(
+        math.comb(first.runs, own) * math.comb(second.runs, hits - own)
+        for own in range(first.hits, min(first.runs, hits) + 1)
+    )
+    return ways / math.comb(first.runs + second.runs, hits)
 
 
 def _at_least(hits: int, runs: int, rate: float) -> float:

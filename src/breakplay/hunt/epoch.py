@@ -8,6 +8,7 @@ An epoch is the life of one strategy. Most hunts have only one.
 
 from __future__ import annotations
 
+import contextlib
 from collections import deque
 from dataclasses import replace
 
@@ -43,6 +44,7 @@ from breakplay.search.protocol import Fault
 _FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT, _SHARE_IN_FLIGHT = 4, 256, 1 / 40
 _PURPOSES = {"searching": "search", "confirming": "confirmation", "shrinking": "shrinking"}
 _CLOCK_RUNS = 64
+_JOURNAL_BYTES = 64 << 20
 _HOPELESS_RUNS = 100
 
 
@@ -55,8 +57,9 @@ class Epoch:
         self._pool = Lookout(journal, game)
         self._worlds, self._seeds = Seeds(plan.seed, "world"), Seeds(plan.seed, "search")
         self._shortcuts: Shortcuts | None = None
+        self._longest = plan.longest
         self._began_with, self._hopeless, self._time_spent = ledger.left, 0, 0.0
-        self.judge = Judge(plan.spec, plan.seed)
+        self.judge = Judge(plan.spec, plan.seed, ledger)
         self.shelf = Shelf(plan, self._pool, journal, game, ledger, self.judge, past)
         self.triage = Triage(plan, self._pool, game, ledger, self.shelf)
         self.strategy: Guarded | None = None
@@ -68,10 +71,16 @@ class Epoch:
 
     def start(self, starts: list[Inputs]) -> None:
         plan, ledger, game, pool = self._plan, self._ledger, self._game, self._pool
-        target = plan.spec.target
-        restores = game.saves and ledger.left > probe.restore_check_cost(target.steps)
+        target, longest = plan.spec.target, self._longest
+        longest = self._longest = max([longest, *map(len, starts)])
+        if longest < target.steps:
+            self.notes.append(
+                f"Runs were cut to {longest:,} steps, since this budget could not prove a longer "
+                f"recipe. [target] steps allows {target.steps:,}."
+            )
+        restores = game.saves and ledger.left > probe.restore_check_cost(longest)
         problem = Problem(
-            game.controls, target.steps, target.rate, plan.seed, plan.spec.search,
+            game.controls, longest, target.rate, plan.seed, plan.spec.search,
             bool(target.near), starts, restores, game.hands.fit,
         )  # fmt: skip
         # The check costs steps, and only a strategy that exists can say whether it needs it.
@@ -83,9 +92,11 @@ class Epoch:
                 self.notes.append(f"The game's save and restore were not used: {flaw}.")
                 self.strategy = Guarded(plan.strategy, replace(problem, restores=False))
             else:
-                self._shortcuts = Shortcuts(target.steps)
+                self._shortcuts = Shortcuts(longest)
         runner = Runner(pool, ledger.spent, "search", ledger.left)
-        self.shelf.groups, notes = make_groups(plan, game, runner, self._seeds, self.shelf.findings)
+        self.shelf.groups, notes = make_groups(
+            plan, pool, game, runner, self._seeds, self.shelf.findings
+        )
         self.notes += notes
         if plan.illustrated and not ledger.runs and not game.faults:
             warnings, steps = quick_check(pool, target.steps, ledger.left)
@@ -103,7 +114,7 @@ class Epoch:
     def _search(self) -> Stop | None:
         ledger, pool, strategy, groups = self._ledger, self._pool, self.strategy, self.shelf.groups
         assert strategy
-        length = self._plan.spec.target.steps
+        length = self._longest
         flying: deque[Job] = deque()
         candidates: deque[Inputs] = deque()
         layout = self._game.layout if strategy.observes or groups.needs_values else None
@@ -161,7 +172,8 @@ class Epoch:
 
     def _is_over(self) -> bool:
         weight, steps = self._plan.epoch
-        return self._journal.weight > weight and self._began_with - self._ledger.left > steps
+        is_old = self._journal.weight > weight and self._began_with - self._ledger.left > steps
+        return is_old or self._journal.size > _JOURNAL_BYTES
 
     def _share_spent(self) -> float:
         """Of the budget or the time, whichever is further on."""
@@ -202,23 +214,35 @@ class Epoch:
 
     def finish(self, in_time: bool) -> None:
         """Play what the report needs and, if there is time, see to the latest faults."""
-        ledger, pool, shelf = self._ledger, self._pool, self.shelf
-        purpose, ledger.phase = _PURPOSES.get(ledger.phase, "report"), "recording"
-        pool.drop_waiting()
-        while len(pool):
-            try:
-                if isinstance(played := pool.take(), Played):
-                    ledger.spent[purpose] += played.result.steps - played.result.skipped
-            except GameFault:
-                continue
+        ledger, shelf = self._ledger, self.shelf
+        self._drain()
         self._attend_to_new(in_time)
-        shelf.illustrate_all()
+        if not self._plan.cap:
+            shelf.illustrate_all()
+        if self._plan.cap:  # A recheck has no report.
+            return
         if any(not finding.fault for finding in shelf.findings):
             for rate in shelf.random_play():
                 self.random_play = rate
             self._attend_to_new(in_time)
         elif not shelf.findings and (job := ledger.nearest_job) and ledger.left >= len(job.inputs):
             self.nearest_run = next(iter(shelf.record([job])), None)
+
+    def close(self) -> None:
+        """Write the faults that there was no time for, while their actions can still be played."""
+        if self._pool.new and self._game.masked:
+            with self._ledger.unhurried():
+                self._drain()
+            self.triage.close(may_play=True)
+
+    def _drain(self) -> None:
+        ledger, pool = self._ledger, self._pool
+        purpose, ledger.phase = _PURPOSES.get(ledger.phase, "report"), "recording"
+        pool.drop_waiting()
+        while len(pool):
+            with contextlib.suppress(GameFault):
+                if isinstance(played := pool.take(), Played):
+                    ledger.spent[purpose] += played.result.steps - played.result.skipped
 
     def _attend_to_new(self, in_time: bool) -> None:
         while in_time and self._pool.new:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import astuple
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ from breakplay.spec.runtime import FAR
 _HISTORY = 400
 _TICK_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
-_BEST = 12
+_BEST, _HITTERS, _MOST_RARE = 12, 50, 200
 _CARRIED = ("runs", "hits", "abandoned", "known", "rejected", "nearest", "farthest", "_spacing")
 
 
@@ -46,6 +48,10 @@ class Ledger:
         self.interrupted = False
         self.runs = self.hits = self.abandoned = self.known = self.findings = 0
         self.rejected = 0
+        self.failed_tests = 0
+        """Tests that have used up their share of the hunt's chance of error."""
+        self.rare: set[str] = set()
+        self._hitters: dict[bytes, tuple[Inputs, Rate]] = {}
         self.best_rejected: Rate | None = None
         self.cut_short = False
         self.nearest: float | None = None
@@ -61,7 +67,7 @@ class Ledger:
         self._started = self._ticked = time.monotonic()
         self._seconds = math.inf if seconds is None else seconds
         self._interrupted_at = math.inf
-        self._spacing = 1
+        self._spacing, self._is_unhurried = 1, False
 
     @property
     def left(self) -> int:
@@ -70,6 +76,12 @@ class Ledger:
     @property
     def share_of_time(self) -> float:
         return (time.monotonic() - self._started) / self._seconds
+
+    @property
+    def likeliest(self) -> Inputs | None:
+        """The sequence with the best record of hits, in the search or in a test that it failed."""
+        best = max(self._hitters.values(), key=lambda item: _promise(item[1]), default=None)
+        return None if best is None else best[0]
 
     def now(self) -> Progress:
         seconds, steps = time.monotonic() - self._started, sum(self.spent.values())
@@ -81,6 +93,9 @@ class Ledger:
         self.spent["search"] += result.steps - result.skipped
         self.runs += 1
         self.hits += result.hit
+        self.rare.update(result.rare[: _MOST_RARE - len(self.rare)])
+        if result.hit or self._hitters:
+            self._count(job.inputs, Rate(int(result.hit), 1))
         self.abandoned += result.ending == "abandoned"
         if result.ending == "known":
             self.known += 1
@@ -100,8 +115,17 @@ class Ledger:
         self.rejected += 1
         self.best.append(inputs)
         rate, best = Rate(sum(result.hit for result in results), len(results)), self.best_rejected
-        if rate.hits and (not best or rate.hits / (rate.runs + 4) > best.hits / (best.runs + 4)):
+        self._count(inputs, rate)
+        if rate.hits and (not best or _promise(rate) > _promise(best)):
             self.best_rejected = rate
+
+    def _count(self, inputs: Inputs, rate: Rate) -> None:
+        hitters, key = self._hitters, blake2b(inputs.tobytes(), digest_size=12).digest()
+        if key in hitters or rate.hits:
+            hitters[key] = inputs, rate + hitters.get(key, (inputs, Rate(0, 0)))[1]
+        if len(hitters) > 2 * _HITTERS:
+            ranked = sorted(hitters.items(), key=lambda item: -_promise(item[1][1]))
+            self._hitters = dict(ranked[:_HITTERS])
 
     def tick(self) -> None:
         """Report progress, and raise `Stopped` if it is time.
@@ -116,18 +140,31 @@ class Ledger:
             self._interrupted_at = min(self._interrupted_at, now)
         deadline = math.inf if self.catching_up else self._started + self._seconds
         grace = _GRACE_SECONDS if self.phase == "recording" else 0
+        if self._is_unhurried:
+            return
         if now >= min(deadline, self._interrupted_at) + grace:
             raise Stopped("interrupted" if self.interrupted else "time")
+
+    @contextlib.contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """Within this, neither the time limit nor a first Ctrl-C stops a wait."""
+        self._is_unhurried = True
+        try:
+            yield
+        finally:
+            self._is_unhurried = False
 
     def set_clock(self, seconds: float) -> None:
         self._started = time.monotonic() - seconds
 
     def tally(self) -> dict[str, Any]:
-        return {"seconds": self.now().seconds, "runs": self.runs, "spent": self.spent}
+        counts = {"runs": self.runs, "spent": self.spent, "failed_tests": self.failed_tests}
+        return {"seconds": self.now().seconds, **counts}
 
     def catch_up(self, tally: dict[str, Any]) -> None:
         self.set_clock(tally["seconds"])
         self.runs, self.spent = tally["runs"], dict(tally["spent"])
+        self.failed_tests = tally.get("failed_tests", 0)
 
     def state(self) -> dict[str, Any]:
         """For a checkpoint."""
@@ -149,6 +186,10 @@ class Ledger:
         best, job = state["best_rejected"], state["nearest_job"]
         self.best_rejected, self.nearest_job = best and Rate(*best), job and exact(*job)
         self.history = [Progress(*moment) for moment in state["history"]]
+
+
+def _promise(rate: Rate) -> float:
+    return rate.hits / (rate.runs + 4)
 
 
 def _span(distances: NDArray[np.float64], limit: float) -> tuple[float, float] | None:

@@ -101,6 +101,8 @@ class Lookout(Pool):
             return Played(result, answer.saves)
         elif job.trial:
             self.sound.append(job)
+        if result.hit and result.played is None:
+            return Played(result._replace(played=job.inputs[: result.steps]), answer.saves)
         return answer
 
     def drop_waiting(self) -> None:

@@ -11,9 +11,11 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
-from breakplay.errors import BreakplayError
-from breakplay.findings.confirm import Standard
+from breakplay.errors import BreakplayError, WriteError
+from breakplay.findings.confirm import new_test
 from breakplay.findings.files import load_finding
+from breakplay.findings.recipes import inputs_of
+from breakplay.game import Inputs
 from breakplay.hunt.advice import advice
 from breakplay.hunt.epoch import Epoch
 from breakplay.hunt.journal.replaying import Diverged, Journal
@@ -24,6 +26,7 @@ from breakplay.hunt.starts import read_starts
 from breakplay.play import probe
 from breakplay.play.pool import Pool, ProcessPool
 from breakplay.play.seeds import child_seed
+from breakplay.play.sources import checksums
 
 Checkpoint = dict[str, Any]
 """All that one epoch hands to the next, beside the findings' files."""
@@ -37,13 +40,14 @@ _STARTED_AFRESH = (
 
 class Hunt:
     def __init__(self, plan: Plan, on_progress: Callable[[Progress], Any] | None = None) -> None:
-        Standard(plan.spec)  # A rate that cannot be proved is refused before the game starts.
+        new_test(plan.spec, 0)  # A rate that cannot be proved is refused before the game starts.
         self._plan, self._spec = plan, plan.spec
         self._ledger = Ledger(plan.budget, plan.seconds, bool(plan.spec.target.near), on_progress)
         self._journal: Journal | None = None
         self._epoch: Epoch | None = None
         self._game: probe.Profile | None = None
         self._notes = list(plan.notes)
+        self._starts: list[Inputs] = []
         self._search_seconds, self._is_new = 0.0, True
 
     def run(self, open_pool: Callable[..., Pool] = ProcessPool) -> Outcome:
@@ -57,6 +61,8 @@ class Hunt:
                 Journal(pool, ledger, self._plan.journal) as self._journal,
             ):
                 stopped = self._epochs(pool, self._journal)
+                if self._epoch:
+                    self._epoch.close()
         except Stopped as stop:
             stopped = stop.reason
         except KeyboardInterrupt:
@@ -64,7 +70,7 @@ class Hunt:
         except (BreakplayError, OSError) as problem:
             if ledger.interrupted:  # Ctrl-C also reaches a worker that is still starting.
                 stopped = "interrupted"
-            elif ledger.catching_up or isinstance(problem, OSError):
+            elif ledger.catching_up or isinstance(problem, OSError | WriteError):
                 raise
             elif ledger.phase == "starting":
                 if self._plan.journal and self._is_new:
@@ -75,7 +81,7 @@ class Hunt:
         if ledger.catching_up and stopped == "interrupted":
             raise KeyboardInterrupt  # A report of the hunt so far would leave findings out.
         if self._epoch:
-            self._epoch.triage.close()
+            self._epoch.triage.close(may_play=False)
         assert stopped
         return self._outcome(stopped, error)
 
@@ -85,9 +91,16 @@ class Hunt:
         self._ledger.tick()
 
     def _epochs(self, pool: Pool, journal: Journal) -> Stop:
+        plan, ledger = self._plan, self._ledger
+        self._is_new = not (plan.journal and plan.journal.exists())
+        ledger.catching_up = not self._is_new
+        game = self._game = probe.look(pool, max(plan.budget // 2, 1))
+        self._starts = read_starts(plan.starts, pool, game, plan.spec)
+        for finding in plan.check_game(pool.map(checksums, [()])[0]) if plan.check_game else ():
+            with contextlib.suppress(BreakplayError):
+                ledger.best.append(inputs_of(finding, pool, game)[: plan.spec.target.steps])
         checkpoint = journal.reopen()
-        self._is_new, self._ledger.catching_up = not checkpoint, bool(checkpoint)
-        self._game = probe.look(pool, self._plan.budget)
+        ledger.catching_up = bool(checkpoint)
         # Findings without a checkpoint have lost their journal. They are not to be overwritten.
         kept = len(self._files()) if self._plan.journal else 0
         checkpoint = checkpoint or journal.begin(self._checkpoint(0, kept))
@@ -110,11 +123,9 @@ class Hunt:
         self._search_seconds = checkpoint["search_seconds"]
         past = [load_finding(plan.finding_file(n + 1)) for n in range(checkpoint["findings"])]
         game = self._settled_game(journal, first=not number)
-        steps, options = plan.spec.target.steps, plan.spec.game.options
-        starts = [*read_starts(plan.starts, game.controls, steps, options), *ledger.best]
+        starts = [*self._starts, *ledger.best]
         plan = replace(plan, seed=child_seed(plan.seed, number))
         epoch = self._epoch = Epoch(plan, journal, game, ledger, past)
-        epoch.judge.standard.gate_failures = checkpoint["gate_failures"]
         journal.at_stake = lambda: any(
             load_finding(file).runs for file in self._files()[ledger.findings :]
         )
@@ -148,13 +159,11 @@ class Hunt:
         return replace(game, layout=layout, columns=columns, masked=masked, faults=faults)
 
     def _checkpoint(self, number: int, findings: int) -> Checkpoint:
-        epoch = self._epoch
         return {
             "epoch": number,
             "findings": findings,
             "ledger": self._ledger.state(),
             "notes": self._all_notes(),
-            "gate_failures": epoch.judge.standard.gate_failures if epoch else 0,
             "search_seconds": self._all_search_seconds(),
         }
 
@@ -201,6 +210,10 @@ class Hunt:
             advice=notes,
             steps_per_second=self._game.steps_per_second if self._game else None,
             search_seconds=self._all_search_seconds(),
+            likeliest=ledger.likeliest,
+            is_new=lambda run: bool(epoch and epoch.shelf.groups.sift(run).hit),
+            rare=frozenset(ledger.rare),
+            is_stale=plan.is_unchecked and not (self._journal is not None and self._journal.trials),
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,7 +10,9 @@ from typing import Literal
 from breakplay.findings.evidence import Evidence
 from breakplay.findings.finding import Finding
 from breakplay.findings.stats import Rate
+from breakplay.game import Inputs
 from breakplay.play.recording import Recording
+from breakplay.search import Result
 
 Phase = Literal["starting", "searching", "confirming", "shrinking", "recording"]
 Stop = Literal["findings", "budget", "time", "interrupted", "exhausted", "error"]
@@ -76,6 +79,14 @@ class Outcome:
     """Steps in a second of play, if the game says."""
     search_seconds: float
     """CPU time spent inside the strategy."""
+    likeliest: Inputs | None = None
+    """Of the sequences that were not confirmed, the one that hit most."""
+    is_new: Callable[[Result], bool] = lambda run: run.hit
+    """Whether a run is a hit that no finding covers."""
+    rare: frozenset[str] = frozenset()
+    """Values that the search's runs reported only after their start."""
+    is_stale: bool = False
+    """Whether all its runs are from before a resume, on a game that may have changed since."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -89,16 +100,15 @@ class Outcome:
     @property
     def inconclusive(self) -> str | None:
         """Why the lack of a finding says nothing, if the search never got under way."""
-        if self.findings or (self.last.runs and not self.was_stopped_unconfirmed):
+        if self.findings:
             return None
-        if self.last.runs:
-            return "The hunt was stopped while it was confirming a candidate, so it shows nothing."
-        return "The hunt was stopped before it played, so it shows nothing about the game."
-
-    @property
-    def was_stopped_unconfirmed(self) -> bool:
-        """Whether its first candidate was still passing the proof when the hunt ended."""
-        return self.cut_short and not self.rejected
+        if self.is_stale:
+            return "The hunt was over already, and today's game was not played. Begin a new one."
+        if not self.last.runs:
+            return "The hunt was stopped before it played, so it shows nothing about the game."
+        if self.cut_short and not self.rejected:
+            return "The hunt was stopped while it was confirming its first candidate."
+        return None
 
     @property
     def report(self) -> Path:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from breakplay.findings.finding import Finding
 from breakplay.findings.groups import Kind
+from breakplay.play.sources import Checksums
 from breakplay.search import Problem, Strategy
 from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
@@ -40,6 +41,19 @@ class Plan:
     """An epoch ends once its `Journal.weight` and its steps are both above these."""
     notes: Sequence[str] = ()
     """For the user."""
+    cap: int | None = None
+    """The most steps in all, with shrinking and the report."""
+    check_game: Callable[[Checksums], list[Finding]] | None = None
+    """Is given the game's checksums before the journal is read. Returns findings to start from."""
+
+    is_unchecked: bool = False
+    """Whether the journal is from a game that cannot be compared with today's."""
+
+    @property
+    def longest(self) -> int:
+        """The longest run. A longer one would take too much of the budget to be proved."""
+        affordable = max(self.budget // 25, min(100, self.budget // 4), 1)
+        return min(self.spec.target.steps, affordable)
 
     def finding_file(self, number: int) -> Path:
         return self.folder / f"finding-{number}.json"

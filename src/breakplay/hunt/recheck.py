@@ -1,60 +1,62 @@
-"""A verdict on a finding in today's game."""
+"""A verdict on a finding in today's game. It is `fixed` only when every other is ruled out."""
 
 from __future__ import annotations
 
-import contextlib
-import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from breakplay.errors import BreakplayError, GameError
 from breakplay.findings.evidence import Evidence
-from breakplay.findings.faults import MOST_RUNS, affordable
 from breakplay.findings.finding import Finding
 from breakplay.findings.groups import kind_of
-from breakplay.findings.replay import inputs_of, is_hit, play_again
+from breakplay.findings.project import game_in_words
+from breakplay.findings.recipes import actions_today, recipe_today
+from breakplay.findings.runner import OutOfSteps
 from breakplay.findings.simplify import resemblance
 from breakplay.findings.stats import Rate
-from breakplay.game import Controls, Inputs
+from breakplay.game import Inputs
 from breakplay.hunt.loop import Hunt
 from breakplay.hunt.outcome import Outcome
 from breakplay.hunt.plan import Plan
-from breakplay.play.faults import GameFault
-from breakplay.play.player import Job
+from breakplay.hunt.retest import RUNS, Retest
 from breakplay.play.pool import Pool
-from breakplay.play.probe import Profile, look
-from breakplay.play.seeds import Seeds
-from breakplay.play.trace import Difference, first_difference, trace
-from breakplay.search import Result
+from breakplay.play.trace import Difference
+from breakplay.search import DefaultSearch
 from breakplay.search.nearby import NearbySearch
 from breakplay.search.protocol import Fault
 from breakplay.spec import Spec
 
-Verdict = Literal["present", "moved", "fixed", "inconclusive"]
+Verdict = Literal["present", "moved", "weakened", "fixed", "inconclusive"]
 
-BUDGET_RUNS = 1500
-"""The usual budget of the search near a recipe, in runs of `[target] steps`."""
-_MOST_OTHERS = 3
-_FEWEST_RUNS = 200  # A shorter search that finds nothing says nothing.
-_RUNS, _MORE_RUNS = 100, 300
-_FIRST_RUNS = 4
+BUDGET_RUNS = 3000
+"""The usual budget for a finding, in runs."""
+_FEWEST_RUNS = {"near the recipe": 200, "afresh": 100}  # A shorter search says nothing.
 _MANY_CANDIDATES = 10  # After so many have failed, one more that is cut short is no news.
+_MORE = " Raise --budget or --time."
 
 
 @dataclass(frozen=True)
 class Recheck:
     finding: Finding
     verdict: Verdict
+    game: str = ""
+    """Which game was played, with its file as seen from the working folder."""
     today: Rate | None = None
     """The old recipe's rate, if it can still be played."""
     difference: Difference | None = None
     """Where the finding's own run first differs from what it was."""
     searched: int = 0
-    """Game steps spent near the old recipe."""
+    """Game steps spent on searching, near the old recipe and afresh."""
+    steps: int = 0
+    """All game steps spent."""
     moved_to: Evidence | None = None
+    variant: tuple[list[str], Rate] | None = None
+    """For `weakened`, if it is a variant that still hits: its actions in words, and its rate."""
+    random_play: Rate | None = None
     doubt: str = ""
     """Why it is inconclusive."""
     steps_per_second: float | None = None
@@ -62,11 +64,11 @@ class Recheck:
     fault: Fault | None = None
     """How the old recipe crashes or hangs the game today, if it does."""
     others: tuple[Path, ...] = ()
-    """Findings of other exploits that the search came upon."""
+    """The file of `moved_to`, if that is another exploit and no variant of the old one."""
 
     @property
     def fails(self) -> bool:
-        return self.verdict in ("present", "moved") and self.finding.accepted is None
+        return self.verdict != "fixed" and self.finding.accepted is None
 
 
 @dataclass(frozen=True)
@@ -78,121 +80,156 @@ class Settings:
     open_pool: Callable[..., Pool]
 
 
+def usual_budget(finding: Finding, spec: Spec) -> int:
+    """Enough for the searches to go well beyond where the first hunt found it."""
+    length = min(spec.target.steps, max(200, 5 * len(finding.actions)))
+    proof = 2 * finding.runs * len(finding.actions)
+    return max(BUDGET_RUNS * length, 4 * finding.found_at_step) + proof
+
+
 def recheck_one(
     finding: Finding, spec: Spec, others: Sequence[Finding], folder: Path, settings: Settings
 ) -> Recheck:
-    """`others` are different exploits of the same game. A new recipe is written to `folder`."""
+    """`others` are the findings that cover other exploits. A new one is written to `folder`."""
     began = time.monotonic()
+    budget = settings.budget or usual_budget(finding, spec)
     with settings.open_pool(spec, settings.workers) as pool:
-        game = look(pool, 30 * spec.target.steps)
-        result = _replayed(finding, spec, pool, game, Seeds(settings.seed, "replay"))
-    if result.verdict == "fixed":
-        budget = settings.budget or BUDGET_RUNS * spec.target.steps
+        retest = Retest(finding, spec, pool, settings.seed, budget)
+        session = _Session(retest, others, folder, settings)
+        try:
+            result = session.verdict()
+        except OutOfSteps:
+            result = session.doubting(f"The budget of {budget:,} steps is too small.{_MORE}")
+        except GameError as error:
+            result = session.doubting(str(error))
+    return replace(
+        result,
+        game=game_in_words(spec),
+        steps=budget - retest.left,
+        steps_per_second=retest.game.steps_per_second,
+        seconds=time.monotonic() - began,
+    )
+
+
+class _Session:
+    def __init__(
+        self, retest: Retest, others: Sequence[Finding], folder: Path, settings: Settings
+    ) -> None:
+        self._retest, self._others, self._folder = retest, others, folder
+        self._settings, self._finding, self._spec = settings, retest.finding, retest.spec
+        self._result = Recheck(retest.finding, "fixed")
+        self._doubts: list[str] = []
+
+    def doubting(self, doubt: str) -> Recheck:
+        """What was shown before the doubt arose still stands."""
+        if self._result.verdict != "fixed":
+            return self._result
+        return replace(self._result, verdict="inconclusive", doubt=doubt)
+
+    def verdict(self) -> Recheck:
+        retest, finding = self._retest, self._finding
+        try:
+            (recipes, unclear, is_whole), steps = recipe_today(finding, retest.pool, retest.game)
+            retest.charge(steps)
+        except GameError:
+            raise
+        except BreakplayError as error:
+            recipes, unclear, is_whole = [], str(error).rstrip("."), False
+        if unclear:
+            self._doubts.append(f"Its recipe cannot be played as it was: {unclear}.")
+        if is_whole:
+            self._replay(recipes[0])
+        if self._result.verdict in ("present", "inconclusive"):
+            return self._result
+
+        # A fifth is kept for measuring the best variant.
+        share = (retest.left - min(retest.left // 5, 9 * RUNS * self._spec.target.steps)) // 2
+        if recipes:
+            has_names = finding.controls and not any(s.is_anonymous for s in finding.controls)
+            nearby = partial(NearbySearch, relabel=bool(unclear) or not has_names)
+            outcome = self._search("near the recipe", nearby, recipes, share)
+            if self._result.verdict == "fixed" and not finding.fault:
+                self._judge_variant(outcome, recipes[0])
+                self._doubts += retest.renamed_values(outcome.rare)
+        if self._result.verdict == "fixed":
+            self._search("afresh", DefaultSearch, recipes[:1], retest.left * 9 // 10)
+        return self.doubting(self._doubts[0]) if self._doubts else self._result
+
+    def _replay(self, recipe: Inputs) -> None:
+        retest = self._retest
+        if self._finding.fault:
+            today, fault, doubt = retest.fault_today(recipe)
+            verdict: Verdict = "inconclusive" if doubt else "present" if fault else "fixed"
+            self._update(verdict=verdict, today=today, fault=fault, doubt=doubt)
+            return
+        today, fault = retest.target_today(recipe)
+        self._update(today=today, fault=fault)
+        if today.upper >= retest.rate:
+            self._update(verdict="present")
+        self._update(difference=retest.difference(recipe))
+        if self._result.verdict == "fixed" and retest.beats_random_play(recipe, today):
+            self._update(verdict="weakened", random_play=retest.random_play)
+
+    def _judge_variant(self, outcome: Outcome, recipe: Inputs) -> None:
+        """A patch may both move an exploit and lower its rate."""
+        retest, variant, controls = self._retest, outcome.likeliest, self._retest.game.controls
+        if variant is None or resemblance(controls, recipe, variant) < 0.5:
+            return
+        rate = retest.variant_today(variant, outcome.is_new)
+        if retest.beats_random_play(variant, rate):
+            found = controls.labels(variant), rate
+            self._update(verdict="weakened", variant=found, random_play=retest.random_play)
+
+    def _search(
+        self, where: str, strategy: Callable[..., DefaultSearch], starts: list[Inputs], budget: int
+    ) -> Outcome:
+        finding, spec, settings, retest = self._finding, self._spec, self._settings, self._retest
+        if budget < 1:
+            raise OutOfSteps
         plan = Plan(
-            spec, folder, "nearby", NearbySearch, settings.seed, budget, settings.seconds, 1,
-            settings.workers, [finding], others, kind_of(finding, spec.target.kinds),
+            spec,
+            self._folder,
+            "recheck",
+            strategy,
+            settings.seed,
+            budget,
+            settings.seconds and settings.seconds / 2,
+            1,
+            settings.workers,
+            starts,
+            self._others,
+            None if where == "afresh" else kind_of(finding, spec.target.kinds),
             quarry=finding.fault or "target",
-        )  # fmt: skip
-        result = _search_near(result, plan, game.controls, settings)
-    return replace(result, steps_per_second=game.steps_per_second, seconds=time.monotonic() - began)
+            cap=retest.left,
+        )
+        outcome = Hunt(plan).run(settings.open_pool)
+        if outcome.stopped == "interrupted":
+            raise KeyboardInterrupt
+        retest.charge(outcome.steps)
+        searched = outcome.spent["search"] + outcome.spent["confirmation"]
+        self._update(searched=self._result.searched + searched)
+        if outcome.evidence:
+            new = outcome.evidence[0]
+            others = () if self._is_variant(new.finding) else (new.finding.file,)
+            self._update(verdict="moved", moved_to=new, others=others)
+        elif outcome.error:
+            self._doubts.append(outcome.error)
+        elif outcome.cut_short and outcome.rejected < _MANY_CANDIDATES:
+            self._doubts.append(f"The search ended while a way was being confirmed.{_MORE}")
+        elif outcome.last.runs < _FEWEST_RUNS[where]:
+            self._doubts.append(f"Only {outcome.last.runs} runs were tried {where}.{_MORE}")
+        return outcome
 
+    def _is_variant(self, new: Finding) -> bool:
+        old, controls = self._finding, self._retest.game.controls
+        if old.fault or old.group:
+            return bool(old.fault) or old.group == new.group
+        try:
+            guesses = actions_today(old, controls).guesses
+        except BreakplayError:
+            return False
+        inputs = controls.inputs(new.actions)
+        return any(resemblance(controls, guess, inputs) >= 0.5 for guess in guesses)
 
-def _replayed(finding: Finding, spec: Spec, pool: Pool, game: Profile, seeds: Seeds) -> Recheck:
-    """`fixed` stands for now if the old recipe is proved to be below the rate."""
-    try:
-        inputs = inputs_of(finding, game.controls)
-    except BreakplayError as error:
-        return Recheck(finding, "inconclusive", doubt=f"Its recipe cannot be played. {error}")
-    try:
-        judge = _fault_today if finding.fault else _target_today
-        return judge(finding, spec, pool, inputs, seeds)
-    except GameError as error:
-        return Recheck(finding, "inconclusive", doubt=str(error))
-
-
-def _target_today(
-    finding: Finding, spec: Spec, pool: Pool, inputs: Inputs, seeds: Seeds
-) -> Recheck:
-    results: list[Result] = []
-    # The paper's filter keeps findings whose rate was never proved.
-    rate = min(spec.target.rate, finding.rate.lower)
-    for runs in (_FIRST_RUNS, _RUNS - _FIRST_RUNS, _MORE_RUNS):
-        played = play_again(pool, finding, inputs, (seeds.fresh() for _ in range(runs)))
-        results += [result for _, result in played]
-        # Of any kind: a patch that only changes a `kinds` value has fixed nothing.
-        today = Rate(sum(result.hit for result in results), len(results))
-        faults = [result.fault for result in results if result.fault]
-        if len(faults) == len(results):  # A hundred hangs would say no more.
-            raise GameFault(faults[0])
-        if len(results) >= _RUNS and not today.share < rate <= today.upper:
-            break
-    if faults and today.upper < rate <= Rate(today.hits + len(faults), today.runs).upper:
-        raise GameFault(faults[0])  # That is no fix.
-    difference = None
-    with contextlib.suppress(GameFault):
-        now, _ = pool.map(trace, [(Job(0, finding.seed, inputs), list(finding.trace))])[0]
-        difference = first_difference(finding.trace, now, len(inputs))
-    verdict: Verdict = "present" if today.upper >= rate else "fixed"
-    return Recheck(finding, verdict, today, difference, fault=next(iter(faults), None))
-
-
-def _fault_today(finding: Finding, spec: Spec, pool: Pool, inputs: Inputs, seeds: Seeds) -> Recheck:
-    """Once is enough. Without it, there are so many runs that the old rate would have shown."""
-    assert finding.fault
-    enough = min(max(math.ceil(5 / max(finding.rate.lower, 1e-9)), _RUNS), 3 * MOST_RUNS)
-    times, results = min(affordable(finding.fault, spec.game.timeout), _FIRST_RUNS), list[Result]()
-    while len(results) < enough and sum(bool(result.fault) for result in results) < times:
-        runs = min(max(times, len(results)), enough - len(results))
-        played = play_again(pool, finding, inputs, (seeds.fresh() for _ in range(runs)))
-        results += [result for _, result in played]
-    today = Rate(sum(is_hit(finding, result) for result in results), len(results))
-    if not today.hits:
-        results += [result for _, result in play_again(pool, finding, inputs, [finding.seed])]
-    if same := next((result for result in results if is_hit(finding, result)), None):
-        return Recheck(finding, "present", today, fault=same.fault)
-    if other := next((result.fault for result in results if result.fault), None):
-        doubt = "It now fails in another way, which may hide the old one."
-        return Recheck(finding, "inconclusive", today, doubt=doubt, fault=other)
-    if finding.runs and not finding.hits:
-        doubt = "It was too rare to show on fresh seeds when it was found, as well."
-        return Recheck(finding, "inconclusive", today, doubt=doubt)
-    return Recheck(finding, "fixed", today)
-
-
-def _search_near(before: Recheck, plan: Plan, controls: Controls, settings: Settings) -> Recheck:
-    """A recipe that is unlike the old one is another exploit, and the search goes on without it."""
-    old, others = inputs_of(before.finding, controls), list[Path]()
-    while True:
-        result = _searched(before, plan.spec, Hunt(plan).run(settings.open_pool))
-        result = replace(result, searched=before.searched + result.searched, others=tuple(others))
-        if not result.moved_to or plan.only or before.finding.fault or len(others) == _MOST_OTHERS:
-            return result
-        new = result.moved_to.finding
-        if resemblance(controls, old, inputs_of(new, controls)) >= 0.5:
-            return result
-        others.append(new.file)
-        before = replace(before, searched=result.searched)
-        plan = replace(plan, folder=plan.folder / "next", known=[*plan.known, new])
-
-
-def _searched(before: Recheck, spec: Spec, outcome: Outcome) -> Recheck:
-    if outcome.stopped == "interrupted":
-        raise KeyboardInterrupt
-    result = replace(before, searched=outcome.spent["search"] + outcome.spent["confirmation"])
-    if outcome.evidence:
-        return replace(result, verdict="moved", moved_to=outcome.evidence[0])
-    best, doubt = outcome.best_rejected, outcome.error
-    if (
-        best
-        and not before.finding.fault
-        and best.runs >= _RUNS / 3
-        and best.share >= spec.target.rate
-    ):
-        doubt = doubt or f"A variant hit in {best.hits} of {best.runs} runs, too few to confirm it."
-    if outcome.cut_short and outcome.rejected < _MANY_CANDIDATES:
-        doubt = doubt or "The search ended while a variant was being confirmed."
-    if outcome.last.runs < _FEWEST_RUNS:
-        doubt = doubt or f"Only {outcome.last.runs} variants were tried."
-    if doubt and not outcome.error:
-        doubt += " Raise --budget or --time."
-    return replace(result, verdict="inconclusive", doubt=doubt) if doubt else result
+    def _update(self, **fields: Any) -> None:
+        self._result = replace(self._result, **fields)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,15 @@ from breakplay.findings.faults import exact
 from breakplay.findings.files import load_finding, relative_folder, write_finding
 from breakplay.findings.finding import Finding, Size
 from breakplay.findings.groups import Groups, usual_kind
-from breakplay.findings.replay import SHOWN_RUNS, inputs_of
+from breakplay.findings.recipes import inputs_of, labels_of
+from breakplay.findings.replay import SHOWN_RUNS
 from breakplay.findings.runner import OutOfSteps, Runner
 from breakplay.findings.shrink import SEEDS, Shrinker
 from breakplay.findings.stats import Rate
 from breakplay.game import Inputs
 from breakplay.game.controls import plain
 from breakplay.game.holds import changes
+from breakplay.game.slots import slots_of
 from breakplay.hunt.journal.replaying import Journal
 from breakplay.hunt.judge import Judge, Proof
 from breakplay.hunt.ledger import Ledger
@@ -34,6 +36,7 @@ from breakplay.play.pool import Pool
 from breakplay.play.probe import Profile
 from breakplay.play.recorder import record_all
 from breakplay.play.recording import Recording
+from breakplay.play.reported import reported
 from breakplay.play.seeds import Seeds
 from breakplay.play.trace import steady, trace
 from breakplay.search import Result
@@ -107,18 +110,24 @@ class Shelf:
         self._add(
             {"kind": fault.kind, "group": group, "fault": fault, "seed": fault.seed}
             | {"hits": 0, "runs": 0, "found_at_step": self._ledger.now().steps}
-            | self._sequence(inputs, [])
+            | self._sequence(inputs, self._played(inputs, fault))
         )
 
     def settle_fault(self, inputs: Inputs, fault: Fault, rate: Rate, was: Size | None) -> None:
         """The latest finding's recipe and rate."""
         self._ledger.phase = "recording"
         fields = {"fault": fault, "seed": fault.seed, "hits": rate.hits, "runs": rate.runs}
-        self._update(**fields, **self._sequence(inputs, []), shrunk_from=was)
-        shown = self._evidence[-1].recordings
-        shown += self.record([exact(fault.seed, inputs)], fault=fault)
-        if self._game.masked:
-            self._update(**self._sequence(inputs, shown))
+        sequence = self._sequence(inputs, self._played(inputs, fault))
+        self._update(**fields, **sequence, shrunk_from=was)
+        self._evidence[-1].recordings.extend(self.record([exact(fault.seed, inputs)], fault=fault))
+
+    def _played(self, inputs: Inputs, fault: Fault) -> Inputs | None:
+        """What the indices of a game with masks came to. Not even the time limit stops this."""
+        if not self._game.masked:
+            return None
+        with self._ledger.unhurried():
+            shown = self.record([exact(fault.seed, inputs)], pictures=False, fault=fault)
+        return self._game.controls.inputs(shown[0].actions) if shown else None
 
     def drop_last(self) -> None:
         file = self._evidence.pop().finding.file
@@ -135,7 +144,7 @@ class Shelf:
         for item in self._evidence:
             if not item.recordings:
                 finding = item.finding
-                job = Job(0, finding.seed, inputs_of(finding, self._game.controls))
+                job = Job(0, finding.seed, inputs_of(finding, self._pool, self._game))
                 if finding.fault:
                     job = job._replace(exact=True)
                     item.recordings.extend(self.record([job], fault=finding.fault))
@@ -148,9 +157,7 @@ class Shelf:
         hits = runs = 0
         while runs < _RANDOM_RUNS:
             while len(pool) < min(16, _RANDOM_RUNS - runs):
-                inputs = game.hands.fit(
-                    held_inputs(game.controls, rng, self._plan.spec.target.steps)
-                )
+                inputs = game.hands.fit(held_inputs(game.controls, rng, self._plan.longest))
                 pool.submit(Player.play, Job(0, self._report_seeds.fresh(), inputs))
             result = pool.take().result
             self._ledger.spent["report"] += result.steps
@@ -160,6 +167,8 @@ class Shelf:
     def record(
         self, jobs: list[Job], pictures: bool = True, fault: Fault | None = None
     ) -> list[Recording]:
+        if sum(len(job.inputs) for job in jobs) > self._spare:
+            return []
         bare = [job._replace(layout=None) for job in jobs]
         recordings = record_all(self._pool, bare, pictures, fault)
         self._ledger.spent["report"] += sum(recording.steps for recording in recordings)
@@ -174,10 +183,10 @@ class Shelf:
         seeds = [self._seeds.fresh() for _ in range(SEEDS)]
         works = self._same_exploit(proof)
         shrinker = Shrinker(
-            self._runner(runs * length), game.controls, game.hands, proof.job, seeds, works
+            self.runner(runs * length), game.controls, game.hands, proof.job, seeds, works
         )
-        trail = shrinker.shrink(spec.target.steps)
-        runner = self._runner(2 * _CONFIRMATIONS * (self._judge.standard.runs + 50) * length)
+        trail = shrinker.shrink(max(length, self._plan.longest))
+        runner = self.runner(2 * _CONFIRMATIONS * (proof.rate.runs + 100) * length)
         with contextlib.suppress(OutOfSteps):
             if trail and groups.needs_values:
                 simplest = proof.job._replace(inputs=trail[-1])
@@ -202,8 +211,8 @@ class Shelf:
         return lambda result: self.groups.sift(result).hit
 
     def _study(self, proof: Proof) -> None:
-        longest = self._plan.spec.target.steps
-        runner = self._runner(study.MOST_RUNS * longest)
+        longest = max(len(proof.job.inputs), self._plan.longest)
+        runner = self.runner(study.MOST_RUNS * longest)
         experiments = study.Study(runner, self._game, proof.job.inputs, self._seeds)
         self._update(jitter=experiments.jitter(proof.rate, longest))
         self._update(knockouts=experiments.knockouts(), decided=experiments.decided(proof.rate))
@@ -212,11 +221,14 @@ class Shelf:
         self._ledger.phase = "recording"
         job = proof.job._replace(layout=None)
         self._evidence[-1].recordings.extend(self._several_runs(job))
+        if 3 * len(job.inputs) > self._spare:
+            return
         with contextlib.suppress(GameFault):
             first, steps = self._pool.map(trace, [(job,)])[0]
             second, more = self._pool.map(trace, [(job,)])[0]
-            self._ledger.spent["report"] += steps + more
-            self._update(trace=steady(first, second))
+            names, third = self._pool.map(reported, [(job,)])[0]
+            self._ledger.spent["report"] += steps + more + third
+            self._update(trace=steady(first, second), values=sorted({*names, *self._ledger.rare}))
 
     def _several_runs(self, job: Job) -> list[Recording]:
         others = [job._replace(seed=self._report_seeds.fresh()) for _ in range(SHOWN_RUNS - 1)]
@@ -224,30 +236,31 @@ class Shelf:
 
     def _proved(self, proof: Proof) -> dict[str, Any]:
         kinds, job = self._plan.spec.target.kinds, proof.job
-        shown = self.record([job], pictures=False) if self._game.masked else []
+        example = next(hit for hit in proof.hits if self._judge.seed_of(hit.id) == job.seed)
         return {
             "kind": "target",
             "group": plain(dict(zip(kinds, usual_kind(proof.hits), strict=True))),
-            "hits": len(proof.hits),
-            "runs": proof.runs,
+            **asdict(proof.rate),
             "seed": job.seed,
-            **self._sequence(job.inputs, shown),
+            **self._sequence(job.inputs, example.played),
         }
 
-    def _sequence(self, inputs: Inputs, shown: list[Recording]) -> dict[str, Any]:
-        """With legal actions, only a run can say what the indices come to."""
+    def _sequence(self, inputs: Inputs, played: Inputs | None) -> dict[str, Any]:
+        """With masks, `inputs` are indices, and only a run can say what they come to."""
         controls = self._game.controls
-        actions = plain(controls.actions(inputs))
+        asked = plain(controls.actions(inputs))
         if not self._game.masked:
-            return {"actions": actions, "indices": None}
-        indices = [action - int(controls.low[0]) for action in actions]
-        return {"actions": (shown[0].actions if shown else None) or actions, "indices": indices}
+            return {"actions": asked, "indices": None}
+        indices = [a - int(controls.low[0]) for a in asked] if controls.discrete else asked
+        actions = asked if played is None else plain(controls.actions(played))
+        return {"actions": actions, "indices": indices}
 
     def _add(self, fields: dict[str, Any]) -> None:
         spec, folder = self._plan.spec, self._plan.folder
         file = self._plan.finding_file(len(self._evidence) + 1)
         place = relative_folder(spec.folder, folder)
         finding = Finding(file=file, spec=spec.tables(), spec_folder=place, **fields)
+        finding = replace(finding, controls=slots_of(self._game.controls))
         with contextlib.suppress(BreakplayError):  # It may have been accepted before a resume.
             if (before := load_finding(file)).found_at_step == finding.found_at_step:
                 finding = replace(finding, accepted=before.accepted)
@@ -263,7 +276,6 @@ class Shelf:
         # A file that is there while the journal has more to give is in a later form than this.
         if not (self._journal.replaying and finding.file.exists()) or finding.file in self._written:
             self._journal.flush()  # First, so that a resumed hunt always comes to this finding.
-            finding.file.parent.mkdir(parents=True, exist_ok=True)
             write_finding(finding)
             self._written.add(finding.file)
 
@@ -275,11 +287,14 @@ class Shelf:
         self.full = len(counted) >= self._plan.findings
 
     def _labels(self, finding: Finding) -> list[str]:
-        controls = self._game.controls
-        return controls.labels(controls.inputs(finding.actions))
+        return labels_of(finding, self._game.controls)
 
-    def _runner(self, allowance: int) -> Runner:
-        return Runner(self._pool, self._ledger.spent, "shrinking", allowance)
+    def runner(self, allowance: int) -> Runner:
+        return Runner(self._pool, self._ledger.spent, "shrinking", min(allowance, self._spare))
+
+    @property
+    def _spare(self) -> int:
+        return (self._plan.cap or 2**62) - sum(self._ledger.spent.values())
 
 
 def size_of(inputs: Inputs) -> Size:

@@ -6,26 +6,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from breakplay.errors import BreakplayError
 from breakplay.findings.files import load_finding, read_json
 from breakplay.findings.finding import Finding
-from breakplay.findings.replay import inputs_of
+from breakplay.findings.recipes import inputs_of
 from breakplay.game import Controls, Inputs
 from breakplay.matches.loading import find_matches
+from breakplay.play.pool import Pool
+from breakplay.play.probe import Profile
+from breakplay.spec import Spec
 
 MAX_STARTS = 1000
 
 
-def read_starts(
-    sources: Sequence[Any], controls: Controls, steps: int, options: Mapping[str, Any] | None = None
-) -> list[Inputs]:
+def read_starts(sources: Sequence[Any], pool: Pool, game: Profile, spec: Spec) -> list[Inputs]:
     """Each source is a list of actions, a finding, a JSON file of either, or a hunt's folder.
 
-    It may also be arena matches, for the tanks game with these `options`. A sequence that is longer
-    than `steps` is cut.
+    It may also be arena matches, for the tanks game. A sequence that is too long is cut.
     """
-    sources = [one for source in sources for one in _unfold(source, controls, steps, options or {})]
-    starts = [inputs[:steps] for source in sources for inputs in _read(source, controls)]
+    controls, steps, options = game.controls, spec.target.steps, spec.game.options
+    sources = [one for source in sources for one in _unfold(source, controls, steps, options)]
+    starts = [inputs[:steps] for source in sources for inputs in _read(source, pool, game)]
     if len(starts) > MAX_STARTS:
         raise BreakplayError(f"A hunt can start from {MAX_STARTS} sequences at most.")
     return starts
@@ -40,9 +43,12 @@ def _unfold(source: Any, controls: Controls, steps: int, options: Mapping[str, A
     return recorded_actions(Path(source), controls, options, steps)
 
 
-def _read(source: Any, controls: Controls) -> Iterator[Inputs]:
-    if isinstance(source, Finding):
-        yield inputs_of(source, controls)
+def _read(source: Any, pool: Pool, game: Profile) -> Iterator[Inputs]:
+    controls = game.controls
+    if isinstance(source, np.ndarray):
+        yield source
+    elif isinstance(source, Finding):
+        yield inputs_of(source, pool, game)
     elif not isinstance(source, str | Path):
         yield _from_actions(list(source), controls, "A starting sequence")
     elif (path := Path(source)).is_dir():
@@ -50,9 +56,9 @@ def _read(source: Any, controls: Controls) -> Iterator[Inputs]:
         if not files:
             raise BreakplayError(f"{path}: holds no findings to start from.")
         for file in files:
-            yield from _read(file, controls)
+            yield from _read(file, pool, game)
     elif isinstance(document := read_json(path), dict) and "format" in document:
-        yield inputs_of(load_finding(path), controls)
+        yield inputs_of(load_finding(path), pool, game)
     else:
         actions = document.get("actions") if isinstance(document, dict) else document
         yield _from_actions(actions, controls, str(path))

@@ -9,7 +9,7 @@ from breakplay.errors import BreakplayError
 from breakplay.findings import faults
 from breakplay.findings.faults import Reproducer, exact
 from breakplay.findings.finding import Finding
-from breakplay.findings.replay import inputs_of
+from breakplay.findings.recipes import inputs_of
 from breakplay.findings.runner import OutOfSteps, Runner
 from breakplay.findings.triggers import learn_trigger
 from breakplay.game import Inputs
@@ -50,23 +50,23 @@ class Triage:
             else:
                 self._foresee(lookout.frequent.popleft())
 
-    def close(self) -> None:
+    def close(self, may_play: bool) -> None:
         """The hunt is over. What it saw and had no time for is not to be lost."""
-        for sighting in self._lookout.new:
+        while self._lookout.new:
+            sighting = self._lookout.new.popleft()
             fault = sighting.fault
             if self._known(fault, may_play=False):
                 continue
-            if self._wanted(fault):
+            if self._wanted(fault) and (may_play or not self._game.masked):
                 self._shelf.add_fault(sighting.job.inputs, fault)
             else:
                 self._pass_over(fault)
-        self._lookout.new.clear()
 
     def _first(self, sighting: Sighting) -> None:
         (job, fault), recipe = sighting, None
         if known := self._known(fault):
             with contextlib.suppress(BreakplayError):
-                recipe = inputs_of(known, self._game.controls)
+                recipe = inputs_of(known, self._lookout, self._game)
         elif self._wanted(fault):
             recipe = self._report(job.inputs, fault)
         else:
@@ -75,7 +75,7 @@ class Triage:
         # Once the hunt has its findings, only a target's runs for the report are left to spare.
         is_over = self._shelf.full and all(finding.fault for finding in self._shelf.findings)
         if recipe is not None and fault.step and not is_over:
-            longest = self._plan.spec.target.steps
+            longest = self._plan.longest
             runner, controls = self._runner(_TRIGGER_RUNS * longest), self._game.controls
             if trigger := learn_trigger(runner, controls, fault, recipe, longest, self._seeds):
                 self._lookout.triggers.append(trigger)
@@ -156,7 +156,7 @@ class Triage:
                 if not may_play:
                     return finding
                 with contextlib.suppress(BreakplayError), self._lookout.hands_off():
-                    inputs = inputs_of(finding, self._game.controls)
+                    inputs = inputs_of(finding, self._lookout, self._game)
                     (today,) = self._runner(len(inputs)).play([exact(finding.seed, inputs)])
                     if today.fault and today.fault.key == fault.key:
                         return finding
@@ -178,4 +178,4 @@ class Triage:
             self.notes.append(note)
 
     def _runner(self, allowance: int) -> Runner:
-        return Runner(self._lookout, self._ledger.spent, "shrinking", allowance)
+        return self._shelf.runner(allowance)

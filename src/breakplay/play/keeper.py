@@ -188,8 +188,7 @@ class _Game:
         return None
 
     def kill(self) -> None:
-        # Elsewhere than on Linux, orphans are known only from the last census.
-        end_processes(self.process.pid, [*self._family, *_descendants()])
+        end_processes(self.process.pid, [*_descendants(), *_orphans(str(self._log))])
         self.process.kill()
         self.process.join()
         deadline = time.monotonic() + 5
@@ -257,6 +256,12 @@ def _descendants() -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
             processes.append(psutil.Process(pid))
     return processes
+
+
+def _orphans(mark: str) -> list[psutil.Process]:
+    """Only Linux hands them to this process. Elsewhere they are known by their environment."""
+    others = () if _LINUX else psutil.process_iter(["environ"])
+    return [p for p in others if (p.info["environ"] or {}).get(worker.MARK) == mark]
 
 
 def _whole(dump: str) -> bool:

@@ -29,7 +29,7 @@ def trace(player: Player, job: Job, names: list[str] | None = None) -> tuple[Tra
 
     def watch(action: Any, state: State, reward: float, *_: Any) -> None:
         values = {**state, "reward": reward}
-        marks.append({str(name): _mark(value) for name, value in values.items()})
+        marks.append({str(name): mark(value) for name, value in values.items()})
 
     steps = player.play(job, watch).result.steps
     if names is None:
@@ -62,7 +62,7 @@ def _at(marks: str, step: int) -> str:
     return marks[2 * step : 2 * step + 2] or marks[-2:]
 
 
-def _mark(value: Any) -> str:
+def mark(value: Any) -> str:
     return base64.b64encode(zlib.crc32(_content(value, 8)).to_bytes(4)).decode()[:2]
 
 

@@ -32,6 +32,7 @@ Call = tuple[Callable[..., Any], tuple[Any, ...]]
 """A function that takes a `Player`, and its other arguments."""
 
 ASK_FOR_STACK = getattr(signal, "SIGUSR2", None)
+MARK = "BREAKPLAY_WORKER"
 _CLOSE_SECONDS = 2.0
 
 
@@ -44,6 +45,7 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
+    os.environ[MARK] = str(log)
     if spec.game.browser:  # The keeper removes this folder, and so the profile of a killed browser.
         os.environ["TMPDIR"] = str(log.parent)
     if spec.game.command:  # And the saves of a killed engine.

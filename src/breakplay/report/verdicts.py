@@ -26,6 +26,8 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         else f" (accepted{finding.accepted and ': '}{finding.accepted})"
     )
     yield f"{finding.file}: {recheck.verdict}{accepted}"
+    if recheck.game:
+        yield f"  Played {recheck.game}."
     if today:
         bound = (
             words.at_least(today.lower)
@@ -42,13 +44,18 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         yield f"  The game first differs at step {step}{when}, in {', '.join(names)}."
     elif today and finding.trace:
         yield "  Its recorded run goes exactly as it did."
+    if recheck.variant:
+        labels, rate = recheck.variant
+        yield f"  A variant hits in {rate.hits} of {rate.runs} runs: {words.recipe(labels, speed)}"
+    if chance := recheck.random_play:
+        yield f"  Random play hits in {chance.hits} of {chance.runs} runs."
+    if recheck.others:
+        yield "  The target is still reached, in another way that has no finding."
     if moved := recheck.moved_to:
         yield f"  New recipe: {words.recipe(moved.labels, speed)}"
         yield f"  It {_DOES[finding.kind]} in {moved.finding.rate}: {moved.finding.file}"
     elif recheck.searched:
-        yield f"  No variant was confirmed in {recheck.searched:,} game steps near it."
-    for file in recheck.others:
-        yield f"  The search came upon another exploit: {file}"
+        yield f"  No way was confirmed in {recheck.searched:,} game steps of search."
     if recheck.doubt:
         yield f"  {recheck.doubt}"
 

@@ -118,7 +118,7 @@ def percent(share: float) -> str:
 
 def at_least(bound: float) -> str:
     """A lower bound, rounded down so that it claims no more than was proved."""
-    return f"at least {math.floor(bound * 100)}%"
+    return f"at least {math.floor(bound * 100 + 1e-9)}%"
 
 
 def at_most(bound: float) -> str:

@@ -13,4 +13,4 @@ STRATEGIES: dict[str, Callable[[Problem], Strategy]] = {
     "random": RandomSearch,
 }
 
-__all__ = ["STRATEGIES", "Problem", "Result", "Strategy", "Trial"]
+__all__ = ["STRATEGIES", "DefaultSearch", "Problem", "Result", "Strategy", "Trial"]

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import json
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from breakplay.errors import BreakplayError
-from breakplay.findings.files import read_json
-from breakplay.hunt.journal.log import VERSION, replace_file
+from breakplay.errors import BreakplayError, WriteError
+from breakplay.files import write_atomically
+from breakplay.findings.files import loadable, read_json, relative_folder, write_finding
+from breakplay.findings.finding import Finding
+from breakplay.hunt.journal.log import VERSION
 from breakplay.play.faults import FULL_DISK
+from breakplay.play.sources import Checksums, changed
 from breakplay.spec import Spec
 
 _FORMAT = "breakplay-hunt"
@@ -42,8 +45,8 @@ class Flags(BaseModel):
 class _Stored(BaseModel):
     flags: Flags
     spec: dict[str, dict[str, Any]]
-    game_file: str | None
-    """A hash."""
+    checksums: Checksums | None = None
+    """Of the game's files. A hunt from before they were kept has none."""
     skipped: list[str]
     """The findings that were known or accepted when it began."""
 
@@ -74,24 +77,49 @@ class Home:
                 f"Cannot resume {self.folder}, because the hunt has changed:{listed}\n"
                 f"Undo that, or begin a new hunt from its findings with --start {self.folder}."
             )
-        if self.earlier.game_file != _game_file(self._spec):
-            self.notes.append(
-                "The game's file has changed since this hunt began. Findings from before may be "
-                "out of date: recheck them."
-            )
         return Flags(**before | now)
 
+    @property
+    def is_unchecked(self) -> bool:
+        return bool(self.earlier and self.earlier.checksums is None)
+
     def remember(self, flags: Flags, skipped: list[Path]) -> None:
-        spec, earlier = self._spec, self.earlier
-        stored = _Stored(
-            flags=flags,
-            spec=_tables(spec),
-            game_file=earlier.game_file if earlier else _game_file(spec),
-            skipped=[str(file.resolve()) for file in skipped],
+        self._store(
+            _Stored(
+                flags=flags,
+                spec=_tables(self._spec),
+                checksums=self.earlier.checksums if self.earlier else {},
+                skipped=[relative_folder(file.resolve(), self.folder) for file in skipped],
+            )
         )
-        if stored != earlier:
+
+    def check_game(self, now: Checksums) -> list[Finding]:
+        """If the game has changed, what was played says nothing of it, and the hunt begins again.
+
+        Its findings are then moved to a folder of their own, and returned.
+        """
+        then, findings = self._stored.checksums, list[Finding]()
+        if names := changed(then or {}, now):
+            aside = next(f for n in count(1) if not (f := self.folder / f"earlier-{n}").exists())
+            for old in list(loadable(sorted(self.folder.glob("finding-*.json")))):
+                place = relative_folder(self._spec.folder, aside)
+                findings.append(replace(old, file=aside / old.file.name, spec_folder=place))
+                write_finding(findings[-1])
+                old.file.unlink()
+            self.answers.unlink(missing_ok=True)
+            moved = f" Its findings until then are in {aside.name}/." if findings else ""
+            self.notes.append(
+                f"The game has changed ({', '.join(names[:3])}), so the hunt began again.{moved}"
+            )
+        if names or then == {}:
+            self._store(self._stored.model_copy(update={"checksums": now}))
+        return findings
+
+    def _store(self, stored: _Stored) -> None:
+        self._stored = stored
+        if stored != self.earlier:
             document = {"format": _FORMAT, "version": VERSION, **stored.model_dump()}
-            replace_file(self.folder / _PLAN, json.dumps(document, indent=1).encode())
+            write_atomically(self.folder / _PLAN, json.dumps(document, indent=1).encode())
 
 
 @contextlib.contextmanager
@@ -106,7 +134,9 @@ def claim(spec: Spec, out: str | Path | None, resume: bool) -> Iterator[Home]:
                 yield stack.enter_context(claim(spec, None, False))
             else:
                 raise BreakplayError(f"Another hunt is running in {folder}. Two cannot share it.")
-    except OSError as error:
+    except (OSError, WriteError) as problem:
+        error = problem if isinstance(problem, OSError) else problem.__cause__
+        assert isinstance(error, OSError)
         kept = " What it found so far is kept. Make room, and go on with --resume."
         hint = kept * (error.errno in FULL_DISK and (folder / _PLAN).exists())
         raise BreakplayError(f"Cannot write to {folder}: {error.strerror}.{hint}") from None
@@ -122,7 +152,9 @@ def _locked(spec: Spec, folder: Path, resume: bool, stack: contextlib.ExitStack)
         raise BreakplayError(
             f"{folder} holds an earlier hunt.{why} Choose another --out, or remove it."
         )
-    made = [path for path in lock.parents if not path.exists()]
+    if not plan.exists() and (own := _someone_elses(folder)):
+        raise BreakplayError(f"{own} is not a file of breakplay's. Choose another --out.")
+    made, had_lock = [path for path in lock.parents if not path.exists()], lock.exists()
     lock.parent.mkdir(parents=True, exist_ok=True)
     file = stack.enter_context(lock.open("ab"))
     if not _lock(file):
@@ -135,16 +167,27 @@ def _locked(spec: Spec, folder: Path, resume: bool, stack: contextlib.ExitStack)
     home = Home(folder, spec, _read(plan) if plan.exists() else None)
 
     def clear_up(kind: type[BaseException] | None, *_: object) -> None:
-        if kind and not has_results and not home.answers.exists():
+        if kind and not home.earlier and not home.answers.exists():
             file.close()
             with contextlib.suppress(OSError):
                 plan.unlink(missing_ok=True)
-                lock.unlink()
+                if not had_lock:
+                    lock.unlink()
                 for path in made:
                     path.rmdir()
 
     stack.push(clear_up)
     return home
+
+
+def _someone_elses(folder: Path) -> Path | None:
+    """Of a folder without a plan. A hunt that was killed at once leaves only an empty lock."""
+    answers, lock = folder / _ANSWERS, folder / _LOCK
+    if answers.parent.is_file():
+        return answers.parent
+    if answers.exists() or answers.is_symlink():
+        return answers
+    return lock if lock.exists() and lock.stat().st_size else None
 
 
 def _usual_folder(spec: Spec, resume: bool) -> Path:
@@ -207,12 +250,3 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
 
 def _shown(value: Any) -> str:
     return "not set" if value is None else json.dumps(value, ensure_ascii=False)[:200]
-
-
-def _game_file(spec: Spec) -> str | None:
-    source = (spec.game.python or spec.game.gymnasium or "").rpartition(":")[0]
-    file = spec.folder / (source if source.endswith(".py") else source.replace(".", "/") + ".py")
-    try:
-        return hashlib.sha256(file.read_bytes()).hexdigest()
-    except (OSError, ValueError):
-        return None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import struct
 import zlib
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from breakplay.errors import BreakplayError
+from breakplay.files import write_atomically
 
 VERSION = 1
 _MAGIC = b"breakplay-journal %d\n" % VERSION
@@ -60,21 +60,8 @@ def read_blocks(path: Path) -> Iterator[Block]:
 def begin(path: Path, tally: bytes) -> int:
     """Replace the file, all at once, by one with an empty first block. Returns its size."""
     content = _MAGIC + _framed(tally, [])
-    replace_file(path, content)
+    write_atomically(path, content)
     return len(content)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    draft = path.with_suffix(".tmp")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 class Appender:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from breakplay.hunt.journal import codec, log
 from breakplay.hunt.ledger import Ledger
 from breakplay.play.faults import GameFault
@@ -46,6 +48,10 @@ class Journal(Pool):
         self.at_stake: Callable[[], bool] = lambda: False
         self.weight = 0
         """Roughly the bytes of this epoch's runs, before compression."""
+        self.size = 0
+        """Roughly their bytes on disk. Like `weight`, it depends only on the results."""
+        self.trials = 0
+        """The search's runs that this process has played."""
         self.last_tally: dict[str, Any] = {}
 
     def reopen(self) -> dict[str, Any] | None:
@@ -62,6 +68,7 @@ class Journal(Pool):
         self._stop_writing()
         self._blocks, self._unread, self._holding, self.weight = iter(()), deque(), False, 0
         self._calls.clear()
+        self.size = 0
         packed = codec.pack(checkpoint)
         if self._path:
             self._appender = log.Appender(self._path, log.begin(self._path, packed))
@@ -103,6 +110,7 @@ class Journal(Pool):
                 answer = self._pool.take()
             except GameFault as error:
                 answer = error
+            self.trials += is_run and arguments[0].trial
             if self._appender:
                 self._record(mark, codec.pack_run(answer) if is_run else codec.pack(answer))
         self._calls.popleft()  # Only now: a wait may be stopped, and taken up again.
@@ -111,7 +119,10 @@ class Journal(Pool):
         if is_run and self._path:
             values = answer.result.values
             self.weight += _RUN_WEIGHT + 16 * answer.result.steps
-            self.weight += 0 if values is None else values.nbytes
+            if values is not None:
+                self.weight += values.nbytes
+                bits = values.view("u4")  # What stays the same from step to step compresses away.
+                self.size += 4 * int(np.count_nonzero(bits[1:] != bits[:-1]))
         return answer
 
     def drop_waiting(self) -> None:
