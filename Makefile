@@ -20,7 +20,7 @@ test: $(VENV)/has-test
 
 # What differs most between versions of Python: processes, stacks and syntax trees.
 test-short: $(VENV)/has-test-short
-	$(PYTEST) tests/play/test_pool.py tests/play/test_platforms.py tests/spec/test_expressions.py tests/test_privacy.py
+	$(PYTEST) tests/workers/test_pool.py tests/workers/test_platforms.py tests/spec/test_expressions.py tests/core/test_privacy.py
 
 lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -14,8 +14,8 @@ from statistics import fmean, variance
 
 from benchmarks.inline import hunt_inline
 from benchmarks.search.tasks import TASKS
-from breakplay.search.default import DefaultSearch
-from breakplay.search.default.parts import Parts
+from breakplay.exploits.search.default import DefaultSearch
+from breakplay.exploits.search.default.parts import Parts
 from breakplay.spec import load_spec
 
 _SMALL = [task.name for task in TASKS.values() if not (task.held_out or task.slow)]

@@ -21,7 +21,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 from breakplay import run_arena
-from breakplay.games.tanks.rules import MAX_PLAYERS, RATE
+from breakplay.bundled.tanks.rules import MAX_PLAYERS, RATE
 from breakplay.server.arena.room import Room
 
 

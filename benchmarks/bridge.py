@@ -24,7 +24,7 @@ import psutil
 
 from breakplay import load_spec, run_hunt
 from breakplay.adapters.bridge import launch_of
-from breakplay.hunt.outcome import Progress
+from breakplay.exploits.hunt.outcome import Progress
 from breakplay.spec import Spec, spec_from_tables
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from breakplay.ghosts.intervals import ENOUGH_MATCHES, Series, estimate
+from breakplay.ghosts.bench.intervals import ENOUGH_MATCHES, Series, estimate
 
 _EPISODES = 10
 """A minute."""

@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from breakplay import Match, load_match, run_arena, run_ghosts, tune_agent
-from breakplay.agents.adaptive import Adaptive
-from breakplay.ghosts.bench import play
-from breakplay.ghosts.fights import Duel
-from breakplay.ghosts.stage import prepare
+from breakplay.ghosts.agents.adaptive import Adaptive
+from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.stage import prepare
+from breakplay.ghosts.worlds.fights import Duel
 
 _ROUNDS = 5
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.adapters import open_game
-from breakplay.hunt.loop import Hunt
-from breakplay.hunt.outcome import Outcome
-from breakplay.hunt.plan import Plan
-from breakplay.play.faults import GameFault
-from breakplay.play.player import Player
-from breakplay.play.pool import Pool
-from breakplay.play.worker import Call, failed
-from breakplay.search import Problem, Strategy
+from breakplay.core.fault import GameFault
+from breakplay.exploits.hunt.loop import Hunt
+from breakplay.exploits.hunt.outcome import Outcome
+from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.play.player import Player
+from breakplay.exploits.search import Problem, Strategy
 from breakplay.spec import Spec
+from breakplay.workers.pool import Pool
+from breakplay.workers.worker import Call, failed
 
 
 class InlinePool(Pool):

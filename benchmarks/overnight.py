@@ -21,11 +21,11 @@ from typing import Any
 
 from benchmarks.inline import InlinePool, hunt_inline
 from breakplay.adapters import open_game
-from breakplay.hunt.loop import Hunt
-from breakplay.hunt.plan import Plan
-from breakplay.play.pool import ProcessPool
-from breakplay.search import STRATEGIES
+from breakplay.exploits.hunt.loop import Hunt
+from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.search import STRATEGIES
 from breakplay.spec import Spec, load_spec, spec_from_tables
+from breakplay.workers.pool import ProcessPool
 
 _TASKS = Path(__file__).parent / "tasks"
 _STEP_SECONDS = 0.005

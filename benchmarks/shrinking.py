@@ -14,14 +14,14 @@ from typing import NamedTuple
 from benchmarks.inline import InlinePool
 from benchmarks.search import records
 from benchmarks.search.tasks import TASKS
-from breakplay.findings.finding import Size
-from breakplay.findings.replay import inputs_of
-from breakplay.game.holds import changes
-from breakplay.hunt.loop import Hunt
-from breakplay.hunt.plan import Plan
-from breakplay.play.player import Job, Player
-from breakplay.play.probe import profile
-from breakplay.search import STRATEGIES
+from breakplay.exploits.findings.finding import Size
+from breakplay.exploits.findings.replay import inputs_of
+from breakplay.exploits.hunt.loop import Hunt
+from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.probe import profile
+from breakplay.exploits.search import STRATEGIES
+from breakplay.recipes.holds import changes
 
 RUNS = 300
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from breakplay import load_spec, run_hunt
-from breakplay.hunt.outcome import Outcome, Progress
+from breakplay.exploits.hunt.outcome import Outcome, Progress
 from breakplay.spec import Spec, spec_from_tables
 
 _TASKS = Path(__file__).parent / "tasks"

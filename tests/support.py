@@ -13,9 +13,9 @@ import psutil
 from hypothesis import HealthCheck, settings
 
 from benchmarks.inline import InlinePool
-from breakplay.hunt.loop import Hunt
-from breakplay.hunt.plan import Plan
-from breakplay.search import STRATEGIES
+from breakplay.exploits.hunt.loop import Hunt
+from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.search import STRATEGIES
 from breakplay.spec import spec_from_tables
 from tests import games
 

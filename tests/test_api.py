@@ -6,7 +6,7 @@ import pytest
 
 import breakplay
 from breakplay import BreakplayError, replay_finding, run_hunt
-from breakplay.search import STRATEGIES
+from breakplay.exploits.search import STRATEGIES
 from tests.support import ROOT, spec_for
 
 V1 = ROOT / "tests/fixtures/finding-v1.json"

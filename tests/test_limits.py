@@ -18,9 +18,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakplay import BreakplayError, load_finding, load_match, load_spec
-from breakplay.findings.project import spec_of
-from breakplay.spec.shapes import json_excess, toml_too_deep
-from tests.matches.builders import record_duel
+from breakplay.core.shapes import json_excess, toml_too_deep
+from breakplay.exploits.findings.project import spec_of
+from tests.ghosts.matches.builders import record_duel
 from tests.support import ROOT, quick, run
 
 MIB = 1 << 20
@@ -175,7 +175,9 @@ def attempt(call, path, pipe):
 def processes():
     """Forked from a small server that has imported breakplay, and holds none of the cases."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.test_limits", "breakplay.matches.telemetry.reading"])
+    context.set_forkserver_preload(
+        ["tests.test_limits", "breakplay.ghosts.matches.telemetry.reading"]
+    )
     return context
 
 

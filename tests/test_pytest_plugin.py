@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from breakplay import pytest_plugin
-from breakplay.findings.files import FORMAT
+from breakplay.exploits.findings.files import FORMAT
 from tests.support import PATIENCE, ROOT
 
 FINDING = (ROOT / "tests/fixtures/finding-v1.json").read_text()

@@ -12,8 +12,9 @@ from benchmarks.inline import hunt_inline
 from benchmarks.search.records import Record
 from benchmarks.search.strategies import make_strategy
 from benchmarks.search.tasks import TASKS
-from breakplay.game import Inputs
-from breakplay.search import Problem, Result
+from breakplay.core import Inputs
+from breakplay.core.result import Result
+from breakplay.exploits.search import Problem
 
 
 class Entry(NamedTuple):

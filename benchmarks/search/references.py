@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmarks.search.tasks import TASKS
 from breakplay.adapters import open_game
-from breakplay.play.player import Job, Player
+from breakplay.exploits.play.player import Job, Player
 
 RUNS, LEAST_RATE = 500, 0.9
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from breakplay.search import STRATEGIES, Problem, Strategy
+from breakplay.exploits.search import STRATEGIES, Problem, Strategy
 
 RIVALS = ("paper", "random", "hypothesis", "deap")
 NAMES = ("default", *RIVALS)

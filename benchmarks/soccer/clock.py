@@ -13,11 +13,11 @@ import numpy as np
 import breakplay
 from benchmarks.inline import hunt_inline
 from benchmarks.soccer.setting import Row, example, keep, show
-from breakplay.game import Controls
-from breakplay.games.soccer import Soccer
-from breakplay.games.soccer.tactics import TACTICS
-from breakplay.search import STRATEGIES
-from breakplay.search.held import held_inputs
+from breakplay.bundled.soccer import Soccer
+from breakplay.bundled.soccer.tactics import TACTICS
+from breakplay.core import Controls
+from breakplay.exploits.search import STRATEGIES
+from breakplay.recipes.held import held_inputs
 
 STEPS, ROUNDS = 100_000, 3
 _HUNTS = (("random", "soccer"), ("paper", "soccer_paper"), ("default", "soccer"))

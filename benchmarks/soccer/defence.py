@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from benchmarks.soccer.setting import goals, keep, scores, show
-from breakplay.game import Controls
-from breakplay.games.soccer import Soccer
-from breakplay.games.soccer.control import ACTIONS
-from breakplay.games.soccer.tactics import TACTICS
-from breakplay.search.held import held_inputs
+from breakplay.bundled.soccer import Soccer
+from breakplay.bundled.soccer.control import ACTIONS
+from breakplay.bundled.soccer.tactics import TACTICS
+from breakplay.core import Controls
+from breakplay.recipes.held import held_inputs
 
 STEPS = 120
 _RIGHT, _SHOOT = ACTIONS.index("RIGHT"), ACTIONS.index("SHOOT")

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.soccer.setting import ROOT, kept, play, scores
-from breakplay.games.soccer import Soccer
+from breakplay.bundled.soccer import Soccer
 
 _LAST_THIRD, _HALF = slice(420, None), slice(270, None)
 # The hunt, the part of the pitch, and the steps to show; negative ones count from the goal.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from benchmarks.inline import hunt_inline
 from benchmarks.soccer.setting import Row, example, goals, keep, kept, play, show
-from breakplay.games.soccer import Soccer
-from breakplay.games.soccer.game import FIXES
-from breakplay.games.soccer.tactics import TACTICS
-from breakplay.search import STRATEGIES
+from breakplay.bundled.soccer import Soccer
+from breakplay.bundled.soccer.game import FIXES
+from breakplay.bundled.soccer.tactics import TACTICS
+from breakplay.exploits.search import STRATEGIES
 
 BUDGET, RUNS = 1_000_000, 500
 HUNTS = [("soccer", tactic, seed) for tactic in TACTICS for seed in range(3)]

@@ -8,8 +8,8 @@ from statistics import median
 
 from benchmarks.inline import hunt_inline
 from benchmarks.soccer.setting import RESULTS, Row, example, goals, keep, kept, show
-from breakplay.games.soccer import Soccer
-from breakplay.search import STRATEGIES
+from breakplay.bundled.soccer import Soccer
+from breakplay.exploits.search import STRATEGIES
 
 SERIES, BUDGET = 10, 1_000_000
 ARMS = {

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from breakplay.games.soccer import Soccer
+from breakplay.bundled.soccer import Soccer
 from breakplay.spec import Spec, spec_from_tables
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ import subprocess
 import sys
 
 from benchmarks.soccer.setting import ROOT
-from breakplay.games.soccer import Soccer
-from breakplay.games.soccer.tactics import TACTICS
+from breakplay.bundled.soccer import Soccer
+from breakplay.bundled.soccer.tactics import TACTICS
 
 
 def trace_hash(runs: int = 100) -> str:

@@ -15,13 +15,13 @@ import numpy as np
 import pytest
 
 from breakplay.adapters.opening import as_game
-from breakplay.checks import contract
-from breakplay.checks.take import REWARD, Take, parting
-from breakplay.game import Controls
-from breakplay.game.masks import chosen, is_blocked, legal_now
-from breakplay.game.protocol import as_reward, offers
-from breakplay.play.clocks import ClockLog
-from breakplay.search.held import held_inputs
+from breakplay.core import Controls
+from breakplay.core.game import as_reward, offers
+from breakplay.core.masks import chosen, is_blocked, legal_now
+from breakplay.exploits.checks import contract
+from breakplay.exploits.checks.take import REWARD, Take, parting
+from breakplay.exploits.play.clocks import ClockLog
+from breakplay.recipes.held import held_inputs
 
 __all__ = ["GameConformance"]
 

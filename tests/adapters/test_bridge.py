@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakplay.adapters.bridge import engine, messages, streams
+from breakplay.core import Controls
+from breakplay.core.fault import GameFault
 from breakplay.errors import EngineFault, GameError
-from breakplay.game import Controls
-from breakplay.play.faults import GameFault
-from breakplay.play.player import Job, Player
+from breakplay.exploits.play.player import Job, Player
 from tests.adapters.bridge_support import command_spec, opened
 from tests.support import eventually, quick
 

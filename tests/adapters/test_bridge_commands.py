@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from breakplay import check_spec, init_spec, load_finding, load_spec, replay_finding
-from breakplay.findings.project import spec_of
+from breakplay.exploits.findings.project import spec_of
 from tests.adapters.bridge_support import blocks, found_shrunk_and_fixed, replace_in
 from tests.support import ROOT, run
 

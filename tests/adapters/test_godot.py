@@ -5,9 +5,9 @@ import shutil
 import numpy as np
 import pytest
 
+from breakplay.core.fault import GameFault
 from breakplay.errors import GameError
-from breakplay.play.faults import GameFault
-from breakplay.play.player import Job, Player
+from breakplay.exploits.play.player import Job, Player
 from tests.adapters.bridge_support import (
     command_spec,
     found_shrunk_and_fixed,

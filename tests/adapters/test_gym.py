@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from breakplay.adapters.gym import GymGame, make_env
+from breakplay.core.game import offers
 from breakplay.errors import GameError
-from breakplay.game.protocol import offers
 from tests.games import Arcade, MaskedCards
 
 

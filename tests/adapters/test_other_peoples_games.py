@@ -16,14 +16,14 @@ from benchmarks.inline import InlinePool
 from breakplay import check_spec
 from breakplay.adapters import open_game
 from breakplay.adapters.opening import as_game
-from breakplay.checks.quick import quick_check
+from breakplay.core import Controls
+from breakplay.core.controls import plain
 from breakplay.errors import GameError, SpecError
-from breakplay.game import Controls
-from breakplay.game.controls import plain
-from breakplay.play import probe
-from breakplay.play.masks import indices_for
-from breakplay.play.player import Job, Player
-from breakplay.play.recorder import record
+from breakplay.exploits.checks.quick import quick_check
+from breakplay.exploits.play import probe
+from breakplay.exploits.play.masks import indices_for
+from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.recorder import record
 from breakplay.testing import GameConformance
 from tests import shops
 from tests.support import hunt_here, spec_for

@@ -12,7 +12,8 @@ from pettingzoo.utils import parallel_to_aec
 
 from breakplay import load_spec
 from breakplay.adapters import open_game
-from breakplay.adapters.opening import as_game, load_callable
+from breakplay.adapters.opening import as_game
+from breakplay.core.loading import load_callable
 from breakplay.errors import GameError
 from breakplay.spec import spec_from_tables
 from breakplay.testing import GameConformance

@@ -12,10 +12,10 @@ import pytest
 
 from benchmarks.soccer.trace import in_a_new_process, trace_hash
 from breakplay.adapters import open_game
+from breakplay.bundled import soccer
+from breakplay.bundled.soccer import Soccer, engine, maths
+from breakplay.bundled.soccer.control import ACTIONS
 from breakplay.errors import GameError
-from breakplay.games import soccer
-from breakplay.games.soccer import Soccer, engine, maths
-from breakplay.games.soccer.control import ACTIONS
 from breakplay.spec import spec_from_tables
 from breakplay.testing import GameConformance
 
@@ -133,13 +133,13 @@ def test_the_rules_use_no_function_whose_bits_vary_by_machine():
 
 def test_a_change_to_another_file_of_the_rules_reaches_the_cached_code(tmp_path):
     shutil.copytree(SOURCE.parents[1], tmp_path / "breakplay")
-    code = "from breakplay.games.soccer import Soccer; print(Soccer().step(6)[0]['ball_x'])"
+    code = "from breakplay.bundled.soccer import Soccer; print(Soccer().step(6)[0]['ball_x'])"
 
     def first_step():
         env = os.environ | {"PYTHONPATH": str(tmp_path)}
         return float(subprocess.check_output([sys.executable, "-c", code], env=env))
 
     before = first_step()
-    motion = tmp_path / "breakplay/games/soccer/motion.py"
+    motion = tmp_path / "breakplay/bundled/soccer/motion.py"
     motion.write_text(motion.read_text().replace("_STRIDE = 0.1", "_STRIDE = 0.2"))
     assert first_step() > before

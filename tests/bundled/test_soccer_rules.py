@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from breakplay.games.soccer import Soccer
-from breakplay.games.soccer.control import ACTIONS
-from breakplay.games.soccer.state import AWAY, NOBODY, TEAM
+from breakplay.bundled.soccer import Soccer
+from breakplay.bundled.soccer.control import ACTIONS
+from breakplay.bundled.soccer.state import AWAY, NOBODY, TEAM
 
 STRIKER = TEAM - 1
 

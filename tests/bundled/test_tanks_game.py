@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from breakplay import load_spec
+from breakplay.bundled import open_bundled
+from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.events import Kind
+from breakplay.bundled.tanks.tank import Command
 from breakplay.errors import BreakplayError
-from breakplay.games import open_bundled
-from breakplay.games.tanks import rules
-from breakplay.games.tanks.events import Kind
-from breakplay.games.tanks.tank import Command
 from breakplay.testing import GameConformance
 from tests.support import ROOT, hunt_here
 

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from breakplay.bundled import tanks
+from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.battle import Battle
+from breakplay.bundled.tanks.bots import HABITS, Bot
+from breakplay.bundled.tanks.events import Kind
+from breakplay.bundled.tanks.grid import MAPS, centre, load_map, parse_map
+from breakplay.bundled.tanks.maths import Dice, bearing, direction, snap_angle, turn_between
+from breakplay.bundled.tanks.routes import exposure
+from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.tank import Command
 from breakplay.errors import BreakplayError
-from breakplay.games import tanks
-from breakplay.games.tanks import rules
-from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.bots import HABITS, Bot
-from breakplay.games.tanks.events import Kind
-from breakplay.games.tanks.grid import MAPS, centre, load_map, parse_map
-from breakplay.games.tanks.maths import Dice, bearing, direction, snap_angle, turn_between
-from breakplay.games.tanks.routes import exposure
-from breakplay.games.tanks.settings import Setup
-from breakplay.games.tanks.tank import Command
 from tests.support import quick
 
 DEPOT = load_map("depot")

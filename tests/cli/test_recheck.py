@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from breakplay import load_finding
-from tests import exploits
+from tests import levels
 from tests.support import PATIENCE, run
 
 SPEC = '[game]\npython = "exploits.py:{game}"\noptions = {{{options}}}\n[target]\n{target}\n'
@@ -24,7 +24,7 @@ BUILDS = {
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("original")
-    shutil.copy(exploits.FILE, folder)
+    shutil.copy(levels.FILE, folder)
     for name, (options, _) in BUILDS.items():
         (folder / f"{name}.toml").write_text(SPEC.format(game="Lift", options=options, target=LIFT))
     assert run("hunt", "same.toml", "--out", "findings", "--workers", 1, cwd=folder).status == 0

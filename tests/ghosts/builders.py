@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from breakplay import load_match, run_arena
-from breakplay.agents.adaptive import Adaptive
-from breakplay.ghosts.bench import play
-from breakplay.ghosts.fights import Duel
-from breakplay.ghosts.stage import prepare
-from breakplay.matches.model import Event, Match, Track
+from breakplay.ghosts.agents.adaptive import Adaptive
+from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.stage import prepare
+from breakplay.ghosts.matches.model import Event, Match, Track
+from breakplay.ghosts.worlds.fights import Duel
 from tests.support import ROOT
 
 QUAKE = ROOT.parent / "shared" / "quake"

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from breakplay import BreakplayError, Order, load_match, run_ghosts
-from breakplay.agents.adaptive import Adaptive, Plain
-from breakplay.games.tanks import rules
-from breakplay.ghosts.bench import play
-from breakplay.ghosts.cast import Cast, cast_of
-from breakplay.ghosts.checking import check_players
-from breakplay.ghosts.stage import Stage
-from breakplay.matches.model import Event, Match, Track
+from breakplay.bundled.tanks import rules
+from breakplay.ghosts.agents.adaptive import Adaptive, Plain
+from breakplay.ghosts.bench.checking import check_players
+from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.matches.model import Event, Match, Track
+from breakplay.ghosts.worlds.tracks import Cast, cast_of
 from breakplay.report.ghosts.episodes import with_agent
 from tests.ghosts.builders import (
     LADDER,

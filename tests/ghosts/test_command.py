@@ -11,7 +11,7 @@ from tests.support import Command, eventually, run
 
 BOT = """
 import os, random, subprocess, sys, time
-from breakplay.agents.adaptive import Plain
+from breakplay.ghosts.agents.adaptive import Plain
 
 print("loading")
 
@@ -110,7 +110,7 @@ def test_no_worker_outlives_an_interrupted_command(matches, tmp_path, kill):
 
 def test_a_comparison_sets_the_exit_status(matches, call, tmp_path):
     (tmp_path / "meek.py").write_text(
-        "from breakplay import Order\nfrom breakplay.agents.adaptive import Plain\n"
+        "from breakplay import Order\nfrom breakplay.ghosts.agents.adaptive import Plain\n"
         "class Meek(Plain):\n"
         "    def act(self, view): return Order(super().act(view), fire=False)"
     )

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.ghost_intervals import coverage
-from breakplay.ghosts.intervals import Series, estimate, student
+from breakplay.ghosts.bench.intervals import Series, estimate, student
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 501])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from breakplay import BreakplayError, run_ghosts
-from breakplay.ghosts.ground import Ground
+from breakplay.ghosts.worlds.ground import Ground
 from tests.ghosts.builders import LADDER, ladder, match_of, walker
 
 # Along the upper floor, off its end, back underneath, and up again by a teleporter.

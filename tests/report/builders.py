@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from breakplay.findings.evidence import Evidence
-from breakplay.findings.finding import Finding
-from breakplay.findings.stats import Rate
-from breakplay.hunt.outcome import Outcome, Progress
-from breakplay.play.recording import Recording
+from breakplay.exploits.findings.evidence import Evidence
+from breakplay.exploits.findings.finding import Finding
+from breakplay.exploits.findings.stats import Rate
+from breakplay.exploits.hunt.outcome import Outcome, Progress
+from breakplay.exploits.play.recording import Recording
 
 HOSTILE = "</script></title><b id=injected>\"'&{{ 7*7 }}<!--<script>"
 LABELS = ["UP"] * 6 + ["FIRE"] + ["LEFT"] * 23

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from breakplay.errors import BreakplayError
-from breakplay.findings.evidence import Replay
-from breakplay.findings.stats import Rate
-from breakplay.hunt.outcome import Progress
+from breakplay.exploits.findings.evidence import Replay
+from breakplay.exploits.findings.stats import Rate
+from breakplay.exploits.hunt.outcome import Progress
 from breakplay.report import write_replay, write_report
 from tests.report.builders import (
     HOSTILE,

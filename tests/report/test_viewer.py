@@ -15,7 +15,7 @@ from PIL import Image
 
 from breakplay.cli.commands import run
 from breakplay.errors import BreakplayError
-from breakplay.matches.model import Match
+from breakplay.ghosts.matches.model import Match
 from breakplay.report.viewer import Clip, level_of, page, write_viewer
 from breakplay.report.viewer.packing import pack
 from tests.report.viewer_support import record, ruin, skirmish, track

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from breakplay.matches.model import Event, Match, Track
+from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
 from tests.report.viewer_support import HOSTILE, chromium, clean_page, record, ruin, skirmish, track
 

@@ -7,8 +7,8 @@ import shutil
 import numpy as np
 import pytest
 
-from breakplay.matches.model import Event, Match, Track
-from breakplay.matches.recorder import Recorder
+from breakplay.ghosts.matches.model import Event, Match, Track
+from breakplay.ghosts.matches.recorder import Recorder
 
 HOSTILE = (
     '</script><img id="injected" src=x>',

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from breakplay import load_match, run_arena
+from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.settings import Setup
 from breakplay.cli.commands import run as run_here
-from breakplay.games.tanks import rules
-from breakplay.games.tanks.settings import Setup
 from breakplay.server.arena import session
 from tests.support import Command, eventually, run
 

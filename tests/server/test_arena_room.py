@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breakplay import load_match
-from breakplay.games.tanks import rules
-from breakplay.games.tanks.grid import parse_map
-from breakplay.games.tanks.settings import Setup
+from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.grid import parse_map
+from breakplay.bundled.tanks.settings import Setup
 from breakplay.server.arena import messages, room, web
 from breakplay.server.arena.session import Session
 from tests.support import quick

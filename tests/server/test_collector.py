@@ -19,7 +19,7 @@ from breakplay.server import collector_app, link, parcel
 from breakplay.server.secret import authorization
 from breakplay.server.serving import bind, serving
 from breakplay.server.store import Store
-from tests.matches.builders import files, from_docs, record_duel
+from tests.ghosts.matches.builders import files, from_docs, record_duel
 from tests.support import eventually, quick
 
 SECRET = "sésame 123"

@@ -7,7 +7,7 @@ import pytest
 from breakplay.cli.commands import run
 from breakplay.server import parcel
 from breakplay.server.serving import bind
-from tests.matches.builders import files, record_duel
+from tests.ghosts.matches.builders import files, record_duel
 from tests.support import Command, eventually
 
 SECRET = "open-sesame"

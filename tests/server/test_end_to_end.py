@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from breakplay import load_match
-from breakplay.games.tanks.events import Kind
+from breakplay.bundled.tanks.events import Kind
 from breakplay.server.arena import session
 from tests.report.viewer_support import chromium, clean_page
 from tests.server.arena_support import SECRET, collector, live_arena

@@ -9,8 +9,9 @@ from typing import Any
 
 from greenlet import greenlet
 
-from breakplay.game import Inputs
-from breakplay.search import Problem, Result, Trial
+from breakplay.core import Inputs
+from breakplay.core.result import Result
+from breakplay.exploits.search import Problem, Trial
 
 
 class Driven(ABC):

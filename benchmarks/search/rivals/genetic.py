@@ -9,9 +9,9 @@ from deap import algorithms, base, tools
 
 from benchmarks.search.rivals.driven import Driven
 from benchmarks.search.rivals.tally import Tally
-from breakplay.game import Inputs
-from breakplay.search import Problem
-from breakplay.search.held import held_inputs
+from breakplay.core import Inputs
+from breakplay.exploits.search import Problem
+from breakplay.recipes.held import held_inputs
 
 
 class _Fitness(base.Fitness):

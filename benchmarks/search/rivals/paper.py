@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from breakplay.game import Inputs
-from breakplay.search import Problem, Result
-from breakplay.search.paper import PaperSearch
+from breakplay.core import Inputs
+from breakplay.core.result import Result
+from breakplay.exploits.search import Problem
+from breakplay.exploits.search.paper import PaperSearch
 from breakplay.spec.model import SearchTable
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.search.rivals.driven import Driven
-from breakplay.game import Inputs
-from breakplay.search import Result
+from breakplay.core import Inputs
+from breakplay.core.result import Result
 
 _RUNS_BEFORE_CONFIRMING = 4
 

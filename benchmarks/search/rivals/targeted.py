@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from benchmarks.search.rivals.driven import Driven
 from benchmarks.search.rivals.tally import Tally
-from breakplay.game import Controls
-from breakplay.search import Problem
+from breakplay.core import Controls
+from breakplay.exploits.search import Problem
 
 _ANALOGUE_LEVELS = 20
 _HIT_BONUS = 1e6

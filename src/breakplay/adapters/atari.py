@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from breakplay.core import State
 from breakplay.errors import GameError, did_you_mean, missing_extra
-from breakplay.game import State
 
 _DEFAULTS: dict[str, Any] = {
     "frameskip": 4,

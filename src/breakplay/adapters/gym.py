@@ -13,10 +13,10 @@ import numpy as np
 from gymnasium import spaces
 
 from breakplay.adapters.layers import WrapperState, action_names, layers_of, own, steps_per_second
+from breakplay.core import State
+from breakplay.core.game import OLD_GYM, as_reward, offers
+from breakplay.core.masks import MASK_KEYS, Legal, both, is_blocked, mask_in, read_mask
 from breakplay.errors import GameError
-from breakplay.game import State
-from breakplay.game.masks import MASK_KEYS, Legal, both, is_blocked, mask_in, read_mask
-from breakplay.game.protocol import OLD_GYM, as_reward, offers
 
 _SAVE_PAIRS = (("save", "restore"), ("clone_state", "restore_state"), ("get_state", "set_state"))
 

@@ -14,8 +14,8 @@ from typing import Any
 import gymnasium
 from gymnasium import wrappers
 
-from breakplay.game.names import names_by_action
-from breakplay.game.protocol import offers
+from breakplay.core.game import offers
+from breakplay.core.names import names_by_action
 
 _SKIPS = ("frame_skip", "frameskip", "_frame_skip", "_frameskip", "action_repeat", "_action_repeat")
 _LOOP_COUNTS = ("skip", "_skip", "repeat", "_repeat", "num_repeats", "num_frames")

@@ -11,10 +11,10 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from breakplay.adapters.layers import action_names, layers_of, own, steps_per_second
+from breakplay.core import Controls, State
+from breakplay.core.game import as_reward
+from breakplay.core.masks import Legal, both, chosen, is_blocked, mask_in, read_mask
 from breakplay.errors import GameError, did_you_mean
-from breakplay.game import Controls, State
-from breakplay.game.masks import Legal, both, chosen, is_blocked, mask_in, read_mask
-from breakplay.game.protocol import as_reward
 
 Policy = Callable[[Any, Any, list[int] | None, np.random.Generator], Any]
 """From an observation, the agent, its legal actions and a generator, to an action."""

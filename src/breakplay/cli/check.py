@@ -12,7 +12,7 @@ import breakplay
 from breakplay.cli import display, units
 
 if TYPE_CHECKING:
-    from breakplay.checks.checkup import Checkup
+    from breakplay.exploits.checks.checkup import Checkup
 
 
 def check(
@@ -60,7 +60,7 @@ def _json(checkup: Checkup) -> dict[str, Any]:
 
 
 def _text(checkup: Checkup) -> str:
-    from breakplay.checks.checkup import counted
+    from breakplay.exploits.checks.checkup import counted
 
     rows = [("ok", text) for text in checkup.passed]
     rows += [("speed", str(checkup.speed))] * bool(checkup.speed)

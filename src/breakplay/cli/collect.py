@@ -16,7 +16,7 @@ import breakplay
 from breakplay.cli import display
 
 if TYPE_CHECKING:
-    from breakplay.matches.summary import Summary
+    from breakplay.ghosts.matches.summary import Summary
     from breakplay.server.remote import Transfer
 
 matches = App(name="matches", help="List matches, push them to a collector or fetch them.")

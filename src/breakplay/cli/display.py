@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from breakplay.findings.evidence import Evidence, Replay
-    from breakplay.hunt.outcome import Outcome, Progress
+    from breakplay.exploits.findings.evidence import Evidence, Replay
+    from breakplay.exploits.hunt.outcome import Outcome, Progress
 
 _LOG_SECONDS = 5.0
 _STOPS = {

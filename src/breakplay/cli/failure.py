@@ -6,7 +6,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from breakplay.privacy import without_paths
+from breakplay.core.privacy import without_paths
 
 
 def internal_error(error: BaseException, arguments: list[str]) -> int:

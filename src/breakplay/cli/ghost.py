@@ -16,7 +16,7 @@ from breakplay.cli import display
 from breakplay.errors import BreakplayError
 
 if TYPE_CHECKING:
-    from breakplay.ghosts.results import GhostResult
+    from breakplay.ghosts.bench.results import GhostResult
 
 Repeated = Annotated[list[str] | None, Parameter(consume_multiple=False)]
 
@@ -98,8 +98,8 @@ def ghost(matches: list[Path], /, *, options: Options | None = None) -> int:
     matches
         Matches, or folders of them, in the order in which they were played.
     """
-    from breakplay.ghost_api import run_ghosts
-    from breakplay.ghosts.files import ghost_json
+    from breakplay.api.ghost import run_ghosts
+    from breakplay.ghosts.bench.files import ghost_json
     from breakplay.report.ghosts.text import ghost_text
 
     options = options or Options()
@@ -134,8 +134,8 @@ def tune(
     hold_out
         The last third of the matches, or of each one's time. By default matches, given three.
     """
-    from breakplay.ghost_api import tune_agent
-    from breakplay.ghosts.files import tuning_json
+    from breakplay.api.ghost import tune_agent
+    from breakplay.ghosts.bench.files import tuning_json
     from breakplay.report.ghosts.text import tuning_text
 
     options = options or Options()

@@ -10,7 +10,7 @@ import breakplay
 from breakplay.cli import display, units
 
 if TYPE_CHECKING:
-    from breakplay.hunt.recheck import Recheck
+    from breakplay.exploits.hunt.recheck import Recheck
 
 
 def recheck(

@@ -6,9 +6,9 @@ import io
 from itertools import pairwise
 from pathlib import Path
 
+from breakplay.core.files import GIF_COMMENT, write_output
 from breakplay.errors import BreakplayError
-from breakplay.files import GIF_COMMENT, write_output
-from breakplay.play.recording import Recording
+from breakplay.exploits.play.recording import Recording
 from breakplay.report.film import DEFAULT_SPEED, zoom
 from breakplay.report.words import known_speed
 

@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from breakplay.files import write_output
-from breakplay.privacy import without_paths
+from breakplay.core.files import write_output
+from breakplay.core.privacy import without_paths
 from breakplay.report.verdicts import verdict_lines
 
 if TYPE_CHECKING:
-    from breakplay.hunt.recheck import Recheck
+    from breakplay.exploits.hunt.recheck import Recheck
 
 
 def write_junit(

@@ -10,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from breakplay.files import write_output
+from breakplay.core.files import write_output
 from breakplay.report import verdicts, words
 from breakplay.report.plots import BOX
 from breakplay.report.progress import course
@@ -19,8 +19,8 @@ from breakplay.report.scene import Scene, scene
 from breakplay.report.templating import environment_for
 
 if TYPE_CHECKING:
-    from breakplay.findings.evidence import Evidence, Replay
-    from breakplay.hunt.outcome import Outcome
+    from breakplay.exploits.findings.evidence import Evidence, Replay
+    from breakplay.exploits.hunt.outcome import Outcome
 
 # Bytes of pictures, chosen so that a page can still be sent by email.
 _PER_FILM = 3_000_000

@@ -10,7 +10,7 @@ from breakplay.report.axes import Axis
 from breakplay.report.plots import Plot, plot, stairs
 
 if TYPE_CHECKING:
-    from breakplay.hunt.outcome import Outcome
+    from breakplay.exploits.hunt.outcome import Outcome
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from breakplay.privacy import without_paths
+from breakplay.core.privacy import without_paths
 
 if TYPE_CHECKING:
     import jinja2

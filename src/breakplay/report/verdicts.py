@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from breakplay.report import words
 
 if TYPE_CHECKING:
-    from breakplay.findings.evidence import Evidence
-    from breakplay.findings.finding import Finding, Jittered
-    from breakplay.hunt.recheck import Recheck
-    from breakplay.search.protocol import Fault
+    from breakplay.core.fault import Fault
+    from breakplay.exploits.findings.evidence import Evidence
+    from breakplay.exploits.findings.finding import Finding, Jittered
+    from breakplay.exploits.hunt.recheck import Recheck
 
 _STILL_WORKS = 0.8  # Of its rate without jitter.
 _DID = {"target": "hit", "crash": "crashed", "hang": "hung"}

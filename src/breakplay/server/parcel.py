@@ -18,10 +18,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from breakplay.core.files import sync_folder
 from breakplay.errors import BreakplayError
-from breakplay.files import sync_folder
-from breakplay.matches import layout
-from breakplay.matches.header import read_capped
+from breakplay.ghosts.matches import layout
+from breakplay.ghosts.matches.header import read_capped
 
 ID = re.compile(r"[0-9a-f]{20}")
 STAGING = ".incoming-"

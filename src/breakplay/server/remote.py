@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from breakplay.errors import BreakplayError
-from breakplay.matches.loading import find_matches, is_match, is_recording, load_match
-from breakplay.matches.logfiles import is_being_recorded
-from breakplay.matches.summary import Summary, summarise
+from breakplay.ghosts.matches.loading import find_matches, is_match, is_recording, load_match
+from breakplay.ghosts.matches.logfiles import is_being_recorded
+from breakplay.ghosts.matches.summary import Summary, summarise
 from breakplay.server import parcel, serving
 from breakplay.server.parcel import Refused
 

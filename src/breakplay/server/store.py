@@ -12,8 +12,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from breakplay.errors import BreakplayError
-from breakplay.matches.recording import read_recording
-from breakplay.matches.summary import Summary, summarise
+from breakplay.ghosts.matches.recording import read_recording
+from breakplay.ghosts.matches.summary import Summary, summarise
 from breakplay.server import parcel
 
 RECEIPT = "receipt.json"

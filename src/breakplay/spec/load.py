@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from breakplay.core.files import read_text
+from breakplay.core.shapes import toml_too_deep
 from breakplay.errors import SpecError, did_you_mean
-from breakplay.files import read_text
 from breakplay.spec import syntax
 from breakplay.spec.model import (
     GAME_KINDS,
@@ -26,7 +27,6 @@ from breakplay.spec.model import (
     watch_order,
 )
 from breakplay.spec.paths import relative_paths
-from breakplay.spec.shapes import toml_too_deep
 
 MAX_SPEC_BYTES = 64 * 1024
 MAX_WATCHED = 100

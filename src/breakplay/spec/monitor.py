@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from breakplay.core.names import Named
 from breakplay.errors import SpecError
-from breakplay.game.names import Named
 from breakplay.spec import runtime
 from breakplay.spec.compiler import Compiler
 from breakplay.spec.syntax import parse
 
 if TYPE_CHECKING:
-    from breakplay.game import State
+    from breakplay.core import State
     from breakplay.spec.model import Spec
 
 Reading: TypeAlias = tuple[Any, Any, tuple[float, ...], tuple[Any, ...]]

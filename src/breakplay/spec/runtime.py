@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from breakplay.game.names import Named, item_at, readable_enum
+from breakplay.core.names import Named, item_at, readable_enum
 
 NAN = math.nan
 MAX_ITEMS = 100_000

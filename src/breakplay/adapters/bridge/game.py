@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from breakplay.adapters.bridge import messages
 from breakplay.adapters.bridge.engine import Engine
 from breakplay.adapters.bridge.launch import Launch
+from breakplay.core import State
 from breakplay.errors import GameError
-from breakplay.game import State
 
 _LEAST_BATCH, _RECENT_RUNS = 16, 8
 _BATCH_SECONDS = 0.25

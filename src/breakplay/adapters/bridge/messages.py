@@ -14,9 +14,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from breakplay.adapters.bridge.link import VERSION
+from breakplay.core.controls import MAX_SLOTS
+from breakplay.core.shapes import json_excess
 from breakplay.errors import EngineFault, did_you_mean
-from breakplay.game.controls import MAX_SLOTS
-from breakplay.spec.shapes import json_excess
 
 MAX_NESTING = 32
 MAX_SIDE = 4096

@@ -19,8 +19,8 @@ from breakplay.adapters.browser.chromium import Chromium, Lost
 from breakplay.adapters.browser.keys import Click, Key, combination
 from breakplay.adapters.browser.options import DEFAULT_KEYS, read_options, readable
 from breakplay.adapters.browser.site import Site
+from breakplay.core import State
 from breakplay.errors import BreakplayError, EngineFault, GameError
-from breakplay.game import State
 
 _SLICE_SECONDS = 0.1
 """A call returns after so long with what it has played. That bounds the work spent past the end

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from breakplay.ghosts.bench import Episode, Run
-from breakplay.ghosts.results import GhostResult, Side
-from breakplay.matches.model import Event, Match, Track
+from breakplay.ghosts.bench.episodes import Episode, Run
+from breakplay.ghosts.bench.results import GhostResult, Side
+from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
 
 

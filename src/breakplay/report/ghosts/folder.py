@@ -6,14 +6,14 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from breakplay.agents.choice import Choice
-from breakplay.agents.deaths import Past
-from breakplay.agents.files import agent_file
+from breakplay.bundled.tanks.world import TankWorld
+from breakplay.core.files import check_output, write_output
 from breakplay.errors import BreakplayError
-from breakplay.files import check_output, write_output
-from breakplay.ghosts.files import ghost_json, tuning_json
-from breakplay.ghosts.results import GhostResult, Tuning
-from breakplay.ghosts.tanks import TankWorld
+from breakplay.ghosts.agents.choice import Choice
+from breakplay.ghosts.agents.deaths import Past
+from breakplay.ghosts.agents.files import agent_file
+from breakplay.ghosts.bench.files import ghost_json, tuning_json
+from breakplay.ghosts.bench.results import GhostResult, Tuning
 from breakplay.report.ghosts.episodes import write_episodes
 from breakplay.report.ghosts.page import EPISODES, render
 

@@ -6,8 +6,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from breakplay.agents.graph import Graph
-from breakplay.ghosts.bench import Run
+from breakplay.ghosts.agents.graph import Graph
+from breakplay.ghosts.bench.episodes import Run
 from breakplay.report.viewer import Level
 
 ROAD, ROUTE, KILL, DEATH = "#6b7486", "#a19dff", "#5fd6a4", "#ff8160"

@@ -8,8 +8,8 @@ from importlib import resources
 from itertools import count
 from typing import Any
 
-from breakplay.ghosts.intervals import Estimate
-from breakplay.ghosts.results import GhostResult, Tuning
+from breakplay.ghosts.bench.intervals import Estimate
+from breakplay.ghosts.bench.results import GhostResult, Tuning
 from breakplay.report import words as common
 from breakplay.report.ghosts import maps, surface, words
 from breakplay.report.ghosts.episodes import outcome_words, sides_of

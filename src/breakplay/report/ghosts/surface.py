@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breakplay.agents.choice import Value
-from breakplay.ghosts.results import Tuning
+from breakplay.ghosts.agents.choice import Value
+from breakplay.ghosts.bench.results import Tuning
 from breakplay.report.ghosts.words import settings, signed
 
 WIDTH, HEIGHT = 520, 360

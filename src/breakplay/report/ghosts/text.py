@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from breakplay.ghosts.results import GhostResult, Side, Tuning
+from breakplay.ghosts.bench.results import GhostResult, Side, Tuning
 from breakplay.report.ghosts import words
 from breakplay.report.words import clock, count
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from breakplay.ghosts.intervals import ENOUGH_MATCHES, Estimate
-from breakplay.ghosts.results import OBJECTIVES, GhostResult, Side
+from breakplay.ghosts.bench.intervals import ENOUGH_MATCHES, Estimate
+from breakplay.ghosts.bench.results import OBJECTIVES, GhostResult, Side
 
 
 def signed(value: float) -> str:

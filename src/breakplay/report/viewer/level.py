@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.matches.model import Box, Match, Track
+from breakplay.ghosts.matches.model import Box, Match, Track
 
 GROUND = "#14171d"
 WALL = "#3a4150"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.errors import BreakplayError, did_you_mean
-from breakplay.matches.loading import find_matches, load_match
-from breakplay.matches.model import Match
+from breakplay.ghosts.matches.loading import find_matches, load_match
+from breakplay.ghosts.matches.model import Match
 
 Source = Match | str | Path
 """A match, its folder, or a folder of matches."""

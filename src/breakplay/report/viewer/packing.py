@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from breakplay.matches.model import DEATHS, KEYS, Match, Point, Track
+from breakplay.ghosts.matches.model import DEATHS, KEYS, Match, Point, Track
 from breakplay.report.viewer.level import GROUND, HEIGHTS, WALL, level_of
 
 

@@ -9,9 +9,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from breakplay.core.files import check_output, write_output
+from breakplay.core.privacy import without_paths
 from breakplay.errors import BreakplayError
-from breakplay.files import check_output, write_output
-from breakplay.privacy import without_paths
 from breakplay.report.viewer import menu
 from breakplay.report.viewer.menu import Clip, Source, Summary
 from breakplay.report.viewer.packing import pack

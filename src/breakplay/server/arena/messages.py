@@ -6,7 +6,7 @@ import json
 import unicodedata
 from typing import NamedTuple
 
-from breakplay.games.tanks.tank import Command
+from breakplay.bundled.tanks.tank import Command
 
 LARGEST_MESSAGE = 2048
 LONGEST_NAME = 20

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from breakplay.bundled.tanks.battle import Battle
+from breakplay.bundled.tanks.events import Event, Kind
+from breakplay.bundled.tanks.rules import RATE
+from breakplay.bundled.tanks.settings import GAME
 from breakplay.errors import BreakplayError
-from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.events import Event, Kind
-from breakplay.games.tanks.rules import RATE
-from breakplay.games.tanks.settings import GAME
-from breakplay.matches.recorder import Recorder
+from breakplay.ghosts.matches.recorder import Recorder
 
 _HOST = "arena"
 

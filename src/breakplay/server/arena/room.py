@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.events import Event
-from breakplay.games.tanks.rules import MAX_PLAYERS, RATE
-from breakplay.games.tanks.tank import Command
+from breakplay.bundled.tanks.battle import Battle
+from breakplay.bundled.tanks.events import Event
+from breakplay.bundled.tanks.rules import MAX_PLAYERS, RATE
+from breakplay.bundled.tanks.tank import Command
 from breakplay.server.arena import messages, snapshots
 from breakplay.server.arena.messages import Allowance, BadMessage, Chat, Join
 from breakplay.server.arena.session import Session, unused_name

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from breakplay.bundled.tanks.bots import HABITS, find_habit
+from breakplay.bundled.tanks.grid import MAPS, load_map
+from breakplay.bundled.tanks.rules import MAX_PLAYERS
+from breakplay.bundled.tanks.settings import KILLS, MAX_SECONDS, Setup
 from breakplay.errors import BreakplayError
-from breakplay.games.tanks.bots import HABITS, find_habit
-from breakplay.games.tanks.grid import MAPS, load_map
-from breakplay.games.tanks.rules import MAX_PLAYERS
-from breakplay.games.tanks.settings import KILLS, MAX_SECONDS, Setup
 from breakplay.server import serving
 from breakplay.server.arena.room import Room
 from breakplay.server.arena.session import PlayedMatch, Session

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from breakplay.bundled.tanks.battle import Battle
+from breakplay.bundled.tanks.bots import Bot, find_habit
+from breakplay.bundled.tanks.maths import Dice
+from breakplay.bundled.tanks.rules import RATE
+from breakplay.bundled.tanks.settings import Setup
 from breakplay.errors import BreakplayError
-from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.bots import Bot, find_habit
-from breakplay.games.tanks.maths import Dice
-from breakplay.games.tanks.rules import RATE
-from breakplay.games.tanks.settings import Setup
-from breakplay.matches.recorder import Recorder
+from breakplay.ghosts.matches.recorder import Recorder
 from breakplay.server.arena.recording import new_folder, record
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Any
 
-from breakplay.games.tanks import rules
-from breakplay.games.tanks.battle import Battle
-from breakplay.games.tanks.events import Event, Kind
-from breakplay.games.tanks.settings import Setup
+from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.battle import Battle
+from breakplay.bundled.tanks.events import Event, Kind
+from breakplay.bundled.tanks.settings import Setup
 
 Message = dict[str, Any]
 

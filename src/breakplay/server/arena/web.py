@@ -18,7 +18,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from breakplay.games.tanks.rules import RATE
+from breakplay.bundled.tanks.rules import RATE
 from breakplay.server.arena.messages import LARGEST_MESSAGE
 from breakplay.server.arena.room import AWAY, REFUSED, Room, Visitor
 from breakplay.server.serving import make_server

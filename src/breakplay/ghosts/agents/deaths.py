@@ -1,0 +1,52 @@
+"""Deaths by where they happened, and their places on a graph: the paper's space context."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from breakplay.ghosts.agents.graph import Clear, Graph
+from breakplay.ghosts.agents.protocol import Kill, Record
+from breakplay.ghosts.matches.model import DEATHS, Match, Point
+
+
+class Death(NamedTuple):
+    time: float
+    killer: str | None
+    victim: str | None
+    killer_at: Point | None
+    victim_at: Point | None
+
+
+class Past(NamedTuple):
+    """What is remembered of a match, before it is placed on any graph."""
+
+    players: tuple[str, ...]
+    deaths: tuple[Death, ...]
+
+    def until(self, time: float) -> Past:
+        return Past(self.players, tuple(death for death in self.deaths if death.time < time))
+
+
+def past_of(match: Match) -> Past:
+    """A suicide is a death that nobody scored."""
+    deaths = (
+        Death(e.time, None if e.kind == "suicide" else e.actor, e.victim, e.actor_at, e.victim_at)
+        for e in match.events
+        if e.kind in DEATHS
+    )
+    return Past(match.players, tuple(deaths))
+
+
+def place_deaths(deaths: Iterable[Death], graph: Graph, clear: Clear) -> tuple[Kill, ...]:
+    def edge(name: str | None, point: Point | None) -> int | None:
+        return None if name is None or point is None else graph.place(point, clear)
+
+    return tuple(
+        Kill(time, killer, victim, edge(killer, killer_at), edge(victim, victim_at))
+        for time, killer, victim, killer_at, victim_at in deaths
+    )
+
+
+def place_past(past: Past, graph: Graph, clear: Clear) -> Record:
+    return Record(past.players, place_deaths(past.deaths, graph, clear))

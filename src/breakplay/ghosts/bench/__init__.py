@@ -1,0 +1,1 @@
+"""Episodes against ghosts: playing, comparing and tuning."""

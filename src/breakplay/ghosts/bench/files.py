@@ -1,0 +1,115 @@
+"""Results as JSON: what --json prints, and what result.json holds."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from breakplay.core.privacy import without_paths
+from breakplay.ghosts.bench.results import GhostResult, Side, Span, Tuning
+
+VERSION = 1
+
+
+def ghost_json(result: GhostResult) -> dict[str, Any]:
+    lead = result.difference
+    return {
+        "format": "breakplay-ghosts",
+        "version": VERSION,
+        **_side(result.agent, result.objective),
+        "seed": result.seed,
+        "runs": len(result.agent.runs[0]),
+        "ghosts": result.ghosts,
+        "objective": result.objective,
+        "against": result.against and _side(result.against, result.objective),
+        "difference": lead and dataclasses.asdict(lead),
+        "verdict": result.verdict,
+        "matches": [_match(result, index) for index in range(len(result.matches))],
+        "notes": list(map(_shareable, result.notes)),
+        "report": result.report and str(result.report.resolve()),
+    }
+
+
+def tuning_json(tuning: Tuning) -> dict[str, Any]:
+    held_out = tuning.held_out
+    return {
+        "format": "breakplay-tuning",
+        "version": VERSION,
+        "agent": held_out.agent.agent,
+        "best": _parameters(held_out.agent.parameters),
+        "value": tuning.best.value,
+        "objective": held_out.objective,
+        "seed": held_out.seed,
+        "search": tuning.search,
+        "ranges": dict(tuning.ranges),
+        "hold_out": tuning.hold_out,
+        "tuned_on": [_span(span) for span in tuning.tuned_on],
+        "trials": [trial._asdict() for trial in tuning.trials],
+        "held_out": ghost_json(held_out),
+        "report": tuning.report and str(tuning.report.resolve()),
+    }
+
+
+def _shareable(text: str) -> str:
+    return without_paths(text, Path.cwd())
+
+
+def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _shareable(one) if isinstance(one, str) else one for name, one in values.items()}
+
+
+def _counts(side: Side) -> dict[str, Any]:
+    return {name: getattr(side, name) for name in ("kills", "deaths", "episodes", "digest")}
+
+
+def _side(side: Side, objective: str) -> dict[str, Any]:
+    return {
+        "agent": side.agent,
+        "parameters": _parameters(side.parameters),
+        **_counts(side),
+        "rate": dataclasses.asdict(side.rate(objective)),
+    }
+
+
+def _span(span: Span) -> dict[str, Any]:
+    stage = span.stage
+    return {
+        "name": stage.name,
+        "span": list(span.seconds),
+        "level": stage.level + 1,
+        "earlier": list(stage.earlier_names),
+        "model": stage.world.settings(),
+    }
+
+
+def _played(side: Side) -> dict[str, Any]:
+    return {
+        **_counts(side),
+        "opponents": {n: {"kills": k, "deaths": d} for n, (k, d) in side.opponents().items()},
+        "outcomes": [
+            {"run": number, **episode._asdict(), "at": [round(value, 3) for value in episode.at]}
+            for number, run in enumerate(side.runs[0], 1)
+            for episode in run.episodes
+        ],
+    }
+
+
+def _match(result: GhostResult, index: int) -> dict[str, Any]:
+    tested, span = result.matches[index], result.agent.spans[index]
+    match, graph = tested.match, span.stage.world.graph
+    return {
+        **_span(span),
+        "players": len(match.players),
+        "names": list(match.players),
+        "seconds": match.seconds,
+        "recorded_kills": len(match.kills),
+        "bot_played": match.bot_played,
+        "warnings": list(map(_shareable, match.warnings)),
+        "graph": {"nodes": len(graph.points), "edges": len(graph.edges)},
+        "kills_in_sight": tested.kills_in_sight,
+        "check": [dataclasses.asdict(check) for check in tested.checks],
+        **_played(result.agent.only(index)),
+        "against": result.against and _played(result.against.only(index)),
+    }

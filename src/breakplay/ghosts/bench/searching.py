@@ -1,0 +1,79 @@
+"""Proposes parameters: every point of a grid, or Optuna's choice."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+from breakplay.errors import BreakplayError, missing_extra
+from breakplay.ghosts.agents.choice import Range, Value
+
+Values = dict[str, Value]
+Evaluate = Callable[[Sequence[Values]], Sequence[float]]
+
+MOST_TRIALS = 10_000
+_BATCH = 4
+"""Trials asked for at once. It is fixed, so that the number of workers changes nothing."""
+
+
+def grid(ranges: Mapping[str, Range], points: int) -> list[Values]:
+    axes = [_axis(span, points) for span in ranges.values()]
+    if (size := math.prod(map(len, axes))) > MOST_TRIALS:
+        raise BreakplayError(
+            f"That grid has {size:,} points, and the limit is {MOST_TRIALS:,}. Use a smaller "
+            "--grid, fix a parameter with --set, or search with --trials."
+        )
+    return [dict(zip(ranges, values, strict=True)) for values in product(*axes)]
+
+
+def _axis(span: Range, points: int) -> list[Value]:
+    if isinstance(span, list):
+        return span
+    low, high = span
+    values = [_rounded(low + (high - low) * n / (points - 1), span) for n in range(1, points - 1)]
+    values = [float(low), *values, float(high)]
+    return list(dict.fromkeys(map(round, values) if _whole(span) else values))
+
+
+def _whole(span: tuple[float, float]) -> bool:
+    return all(type(end) is int for end in span)
+
+
+def need_optuna() -> Any:
+    try:
+        import optuna
+    except ImportError:
+        raise missing_extra("A search with --trials, unlike one with --grid,", "tune") from None
+    return optuna
+
+
+def optimise(ranges: Mapping[str, Range], trials: int, seed: int, evaluate: Evaluate) -> None:
+    optuna = need_optuna()
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        for done in range(0, trials, _BATCH):
+            asked = [study.ask() for _ in range(min(_BATCH, trials - done))]
+            proposed = [{n: _suggest(trial, n, s) for n, s in ranges.items()} for trial in asked]
+            for trial, value in zip(asked, evaluate(proposed), strict=True):
+                study.tell(trial, value)
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def _suggest(trial: Any, name: str, span: Range) -> Value:
+    if isinstance(span, list):
+        return span[int(trial.suggest_categorical(name, range(len(span))))]
+    if _whole(span):
+        return int(trial.suggest_int(name, *span))
+    return _rounded(trial.suggest_float(name, *span), span)
+
+
+def _rounded(value: float, span: tuple[float, float]) -> float:
+    """To a thousandth of the range or finer: a value that can be typed again."""
+    digits = 3 - math.floor(math.log10(span[1] - span[0]))
+    return float(min(max(round(value, digits), span[0]), span[1]))

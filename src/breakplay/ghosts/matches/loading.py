@@ -1,0 +1,82 @@
+"""Finds and opens matches of either kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from breakplay.errors import BreakplayError
+from breakplay.ghosts.matches import layout
+from breakplay.ghosts.matches.model import Match
+from breakplay.ghosts.matches.recording import read_recording
+
+_DEEPEST = 4
+_WHAT = "A match is a folder with game.log, or with tracks.csv and events.csv."
+
+
+def load_match(path: str | Path, *, columns: str | Path | None = None) -> Match:
+    """Open a recording or a folder of CSV telemetry. One of its files can stand for the folder.
+
+    `columns` is a TOML file that maps a CSV's column names and units. A recording that is cut off
+    or damaged opens as far as it is sound: see `Match.complete` and `Match.warnings`.
+    """
+    folder = _folder(Path(path))
+    if not is_match(folder):
+        inside = next(_matches_under(folder, _DEEPEST), None)
+        hint = f" Did you mean {inside}?" if inside else ""
+        raise BreakplayError(f"{folder} is not a match. {_WHAT}{hint}")
+    name = folder.resolve().name
+    if is_recording(folder):
+        return read_recording(folder, name)
+    from breakplay.ghosts.matches.telemetry.reading import read_telemetry
+
+    return read_telemetry(folder, name, None if columns is None else Path(columns))
+
+
+def find_matches(paths: Iterable[str | Path] | str | Path, *, required: bool = True) -> list[Path]:
+    """The matches at or under each path, in order of name, each once. Hidden folders are skipped.
+    A folder with no match is an error, if one is `required`."""
+    found: dict[Path, Path] = {}
+    for path in [paths] if isinstance(paths, str | Path) else paths:
+        matches = list(_matches_under(_folder(Path(path)), _DEEPEST))
+        if required and not matches:
+            raise BreakplayError(f"There is no match in {path}. {_WHAT}")
+        for match in matches:
+            found.setdefault(match.resolve(), match)
+    return list(found.values())
+
+
+def is_recording(folder: Path) -> bool:
+    return (folder / layout.GAME_LOG).exists()
+
+
+def is_match(folder: Path) -> bool:
+    try:
+        return is_recording(folder) or bool(layout.table_files(folder, "tracks"))
+    except OSError as error:
+        raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
+
+
+def _folder(path: Path) -> Path:
+    try:
+        if path.is_dir():
+            return path
+        if not path.exists():
+            raise BreakplayError(f"{path} does not exist. {_WHAT}")
+    except (OSError, ValueError) as error:
+        raise BreakplayError(f"Cannot open {path}: {error}.") from None
+    if not is_match(path.parent):
+        raise BreakplayError(f"{path} is not a match. {_WHAT}")
+    return path.parent
+
+
+def _matches_under(folder: Path, depth: int) -> Iterator[Path]:
+    if is_match(folder):
+        yield folder
+    elif depth:
+        try:
+            inside = sorted(p for p in folder.iterdir() if p.name[0] != "." and p.is_dir())
+        except OSError as error:
+            raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
+        for child in inside:
+            yield from _matches_under(child, depth - 1)

@@ -1,0 +1,83 @@
+"""A table's times, places and angles in the units of a `Match`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from breakplay.errors import BreakplayError
+from breakplay.ghosts.matches.telemetry import values
+from breakplay.ghosts.matches.telemetry.columns import DEGREES, FILE, SECONDS, Units
+from breakplay.ghosts.matches.telemetry.table import Table
+from breakplay.ghosts.matches.telemetry.values import Floats
+
+_ENOUGH = 100
+"""Values that it takes before their look says anything about their unit."""
+
+
+@dataclass(frozen=True)
+class Measures:
+    table: Table
+    mark: str
+    units: Units
+
+    def times(self) -> Floats:
+        if values.is_clock(self.table):
+            return values.clock_seconds(self.table)
+        time = values.numbers(self.table, "time", self.mark)
+        values.refuse(self.table, np.isnan(time), "the time is missing.")
+        unit = self._unit("time", self.units.time, SECONDS)
+        if unit is None and (step := self._sampling_step(time)) >= 5:
+            raise self.table.error(
+                0,
+                f"samples are {step:g} apart, so time may not be in seconds. "
+                f'Write time = "ms", or time = "s", under [units] in {FILE}.',
+            )
+        return time * (unit or 1)
+
+    def _sampling_step(self, time: Floats) -> float:
+        """The usual time between the samples of the player who has most; 0 if there are few."""
+        if "player" not in self.table.columns:
+            return 0
+        players = self.table.cells("player")
+        most = Counter(players).most_common(1)[0][0]
+        own = np.unique(time[[player == most for player in players]])
+        return float(np.median(np.diff(own))) if len(own) >= _ENOUGH else 0
+
+    def places(self, names: Sequence[str]) -> Floats:
+        """Rows of x, y and z; all NaN where none is given. With no column for z, it is 0."""
+        place = np.column_stack([values.numbers(self.table, name, self.mark) for name in names])
+        blank = np.isnan(place)
+        if blank[:, 2].all():
+            place[:, 2], blank[:, 2] = np.where(blank[:, 0], np.nan, 0), blank[:, 0]
+        for axis, name in enumerate(names):
+            values.refuse(self.table, blank[:, axis] & ~blank.all(axis=1), f"{name} is missing.")
+        place = place * self.units.length + 0.0  # Adding turns -0.0 into 0.0.
+        values.refuse(self.table, np.abs(place).max(axis=1) > 1e30, "the place is too far out.")
+        return place
+
+    def facings(self) -> Floats:
+        """From 0 up to 360; NaN where none is given."""
+        angle = values.numbers(self.table, "facing", self.mark)
+        unit = self._unit("facing", self.units.angle, DEGREES)
+        seen = np.unique(angle[~np.isnan(angle)])
+        if unit is None and len(seen) >= _ENOUGH and np.abs(seen).max() < 6.3 and np.ptp(seen) > 3:
+            raise self.table.error(
+                0,
+                f"{self.table.titles['facing']} never passes 6.3, so it may be in radians. "
+                f'Write angle = "radians", or angle = "degrees", under [units] in {FILE}.',
+            )
+        turn = -1 if self.units.clockwise else 1
+        return np.round(self.units.angle_zero + turn * angle * (unit or 1), 6) % 360
+
+    def _unit(self, name: str, given: float | None, known: Mapping[str, float]) -> float | None:
+        written = self.table.units.get(name)
+        if given is None and written and written not in known:
+            raise BreakplayError(
+                f'{self.table.file}: the unit of "{self.table.titles[name]}" is not one of '
+                f"{', '.join(known)}. Give its size under [units] in {FILE}."
+            )
+        return given or known.get(written or "")

@@ -1,0 +1,1 @@
+"""The rules under which a bot meets ghosts."""

@@ -1,0 +1,139 @@
+"""The duel model: who sees whom, and who kills first. It stands in for rules that we lack."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from breakplay.bundled.tanks.maths import Dice, direction, snap_angle
+from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.ghosts.agents.graph import Clear
+from breakplay.ghosts.agents.protocol import GLANCES, Enemy
+from breakplay.ghosts.matches.model import Point
+from breakplay.ghosts.worlds.protocol import Blow
+from breakplay.ghosts.worlds.tracks import Ghost
+
+RATE = GLANCES
+"""Ticks a second."""
+
+_LIMITS = {"fov": 360, "aim": 180, "lethality": 1, "reaction": 60, "reload": 60}
+_SECONDS_OF_RUNNING = {"speed": 1.0, "reach": 4.0, "clearance": 1.0}
+
+
+@dataclass(frozen=True)
+class Duel:
+    """The model's settings. Lengths are in the match's own units; 0 has them learnt from it."""
+
+    fov: float = 120.0
+    """Degrees, side to side, in which an enemy is noticed. It is then followed while in sight."""
+    reaction: float = 0.3
+    """Seconds from noticing an enemy to the first shot, give or take 30%."""
+    reload: float = 0.5
+    """Seconds between shots."""
+    lethality: float = 0.25
+    """The chance that a shot at an enemy in sight kills."""
+    aim: float = 10.0
+    """A recorded shot threatens the agent if the ghost faces it to within this many degrees."""
+    speed: float = 0.0
+    """The agent's, in units a second."""
+    reach: float = 0.0
+    """How far anyone sees."""
+    clearance: float = 0.0
+    """The agent does not spawn this near to a ghost."""
+    cell: float = 0.0
+    """The side of the cells in which sight is learnt."""
+
+    def learnt(self, pace: float, cell: float) -> Duel:
+        lengths = {n: getattr(self, n) or pace * s for n, s in _SECONDS_OF_RUNNING.items()}
+        return dataclasses.replace(self, **lengths, cell=cell)
+
+
+def parse_duel(settings: Mapping[str, Any]) -> Duel:
+    names = [field.name for field in dataclasses.fields(Duel)]
+    for name, value in settings.items():
+        if name not in names:
+            hint = did_you_mean(name, names) or f" It has: {', '.join(names)}."
+            raise BreakplayError(f'The duel model has no setting "{name}".{hint}')
+        most = _LIMITS.get(name, 1e9)
+        if type(value) not in (int, float) or not 1e-6 <= value <= most:
+            raise BreakplayError(
+                f"The duel model's {name} must be above 0 and at most {most:g}, not {value!r:.40}."
+            )
+    return Duel(**{name: float(value) for name, value in settings.items()})
+
+
+class Fight:
+    """One body against the ghosts. Both sides notice, react and hit alike."""
+
+    def __init__(self, duel: Duel, clear: Clear, fire_back: bool, dice: Dice) -> None:
+        self._duel, self._clear, self._fire_back, self._dice = duel, clear, fire_back, dice
+        self._wide = direction(snap_angle(duel.fov / 2))[0]
+        self._narrow = direction(snap_angle(duel.aim))[0]
+        self.seen: list[Enemy] = []
+        self.target: Enemy | None = None
+        self._fire_at = math.inf
+        self._watchers: dict[str, float] = {}
+        """The ghosts who have the body in sight, and when each fires next."""
+        self._threats: list[str] = []
+        """The ghosts whose recorded shot of this tick is aimed at the body."""
+        self._reloaded: dict[str, float] = {}
+
+    def look(
+        self, time: float, at: Point, facing: float, ghosts: Sequence[Ghost], firing: Container[str]
+    ) -> None:
+        (x, y, z), (ahead_x, ahead_y) = at, direction(facing)
+        reach, wide, watched = self._duel.reach, self._wide, self._watchers
+        followed = self.target.name if self.target else None
+        seen, self._watchers, self._threats = [], {}, []
+        for name, gx, gy, gz, angle in ghosts:
+            dx, dy, dz = gx - x, gy - y, gz - z
+            squared = dx * dx + dy * dy
+            if squared + dz * dz > reach * reach:
+                continue
+            ground, (its_x, its_y) = math.sqrt(squared), direction(angle)
+            towards = -(dx * its_x + dy * its_y)
+            sees = name == followed or dx * ahead_x + dy * ahead_y >= wide * ground
+            watches = self._fire_back and (name in watched or towards >= wide * ground)
+            threatens = name in firing and towards >= self._narrow * ground
+            if (sees or watches or threatens) and self._clear(at, (gx, gy, gz)):
+                if sees:
+                    seen.append((name != followed, squared, Enemy(name, (gx, gy, gz))))
+                if watches:
+                    self._watchers[name] = watched.get(name) or self._react(time)
+                if threatens:
+                    self._threats.append(name)
+        self.seen = [enemy for _, _, enemy in seen]
+        self.target = min(seen)[2] if seen else None
+        if self.target and self.target.name != followed:
+            self._fire_at = self._react(time)
+
+    def shoot(self, time: float, fire: bool) -> Blow | None:
+        """Shots fall in the order in which they were due. At a tie the ghost's is first."""
+        if not (self.target or self._watchers or self._threats):
+            return None
+        reload = self._duel.reload
+        due = [(time, False, name) for name in self._threats]
+        due += [(at, False, name) for name, at in self._watchers.items() if at <= time]
+        if fire and self.target and self._fire_at <= time:
+            due.append((max(self._fire_at, time - 1 / RATE), True, self.target.name))
+        for at, mine, name in sorted(due):
+            if mine:
+                self._fire_at = at + reload
+            elif self._reloaded.get(name, -math.inf) <= at:
+                # One gun serves both its recorded shots and those that it fires back.
+                self._reloaded[name] = at + reload
+                if name in self._watchers:
+                    self._watchers[name] = at + reload
+            else:
+                if name in self._watchers:
+                    self._watchers[name] = max(self._watchers[name], self._reloaded[name])
+                continue
+            if self._dice.between(0, 1) < self._duel.lethality:
+                return Blow(mine, name)
+        return None
+
+    def _react(self, time: float) -> float:
+        return time + self._duel.reaction * self._dice.between(0.7, 1.3)

@@ -1,0 +1,39 @@
+"""A sequence seen as holds: stretches in which the input stays the same."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breakplay.core.controls import Inputs
+
+
+def changes(inputs: Inputs) -> NDArray[np.bool_]:
+    """For each row, whether it differs from the one before."""
+    changed = np.zeros(len(inputs), dtype=bool)
+    (inputs[1:] != inputs[:-1]).any(axis=1, out=changed[1:])
+    return changed
+
+
+def hold_starts(inputs: Inputs) -> NDArray[np.intp]:
+    return hold_bounds(inputs)[:-1]
+
+
+def hold_bounds(inputs: Inputs) -> NDArray[np.intp]:
+    """The step at which each hold starts, and then the sequence's length."""
+    return np.concatenate(([0], np.flatnonzero(changes(inputs)), [len(inputs)]))
+
+
+def holds(inputs: Inputs) -> tuple[Inputs, NDArray[np.intp]]:
+    """The input of each hold, and its steps."""
+    bounds = hold_bounds(inputs)
+    return inputs[bounds[:-1]], np.diff(bounds)
+
+
+def splice(inputs: Inputs, start: int, stop: int, rows: Inputs) -> Inputs:
+    return np.concatenate((inputs[:start], rows, inputs[stop:]))
+
+
+def filled(inputs: Inputs, length: int) -> Inputs:
+    """Cut to `length`, or with the last input held until then."""
+    return inputs.take(np.arange(length), axis=0, mode="clip")
