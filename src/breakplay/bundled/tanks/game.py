@@ -55,7 +55,7 @@ class Tanks:
             if key not in DEFAULTS:
                 hint = did_you_mean(key, DEFAULTS) or f" There are: {', '.join(DEFAULTS)}."
                 raise GameError(f'tanks has no option "{key}".{hint}')
-        chosen = DEFAULTS | dict(options or {})
+        self._options = chosen = DEFAULTS | dict(options or {})
         self._setup = Setup(_level(chosen["map"], folder), chosen["kills"], chosen["seconds"])
         self._opponents = opponents(chosen["opponents"], self._setup.level, folder, load)
         self._starts = _starts(chosen["start"], self._setup.level, 1 + len(self._opponents))
@@ -98,6 +98,15 @@ class Tanks:
         from breakplay.bundled.tanks.picture import draw
 
         return draw(self.battle)
+
+    def recorded_actions(self, folder: Path, steps: int) -> list[list[Any]] | None:
+        """A list of at most `steps` actions for each life in the matches at or under `folder`.
+
+        None if the folder holds no matches. Raises `BreakplayError` for another game's matches.
+        """
+        from breakplay.bundled.tanks.inputs import recorded_actions
+
+        return recorded_actions(folder, self._options, steps)
 
     def save(self) -> bytes:
         return pickle.dumps(self.battle)

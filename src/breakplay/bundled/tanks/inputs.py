@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from breakplay.bundled.tanks import rules
-from breakplay.bundled.tanks.game import DEFAULTS, KEYS_OF, Tanks
+from breakplay.bundled.tanks.game import KEYS_OF
 from breakplay.bundled.tanks.grid import Map, Spot
 from breakplay.bundled.tanks.maths import snap_angle, turn_between
 from breakplay.bundled.tanks.settings import GAME, Setup
-from breakplay.core import Controls
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.loading import find_matches, load_match
 from breakplay.ghosts.matches.model import KEYS, Track
@@ -27,17 +26,16 @@ _DEGREES_A_CELL = 60
 """How far off course is as bad as being a cell away."""
 
 
-def recorded_actions(
-    folder: Path, controls: Controls, options: Mapping[str, Any], steps: int
-) -> list[list[Any]]:
-    """A list of at most `steps` actions for each life in the matches at or under `folder`.
+def recorded_actions(folder: Path, chosen: Mapping[str, Any], steps: int) -> list[list[Any]] | None:
+    """`Tanks.recorded_actions`, for a game with the `chosen` options.
 
-    `options` are the game's. Lives are preferred if people played them, and if they began at the
-    game's own `start`: from anywhere else the same keys lead into a wall.
+    Lives are preferred if people played them, and if they began at the game's own `start`: from
+    anywhere else the same keys lead into a wall.
     """
-    chosen: dict[str, Any] = DEFAULTS | dict(options) | {"aim": _aim_of(controls, folder)}
+    if not (paths := find_matches(folder, required=False)):
+        return None
     lives = []
-    for path in find_matches(folder):
+    for path in paths:
         match = load_match(path)
         if match.game != GAME:
             raise BreakplayError(f"{path} is not an arena recording, so it holds no tank inputs.")
@@ -56,16 +54,6 @@ def recorded_actions(
         list(_actions(level, track, rows[:: chosen["ticks"]][: steps + 1], chosen["aim"]))
         for _, level, track, rows in [life for life in lives if life[0] == best][:MOST_LIVES]
     ]
-
-
-def _aim_of(controls: Controls, folder: Path) -> str:
-    for aim in ("auto", "manual"):
-        game = Tanks({"aim": aim})
-        ours = Controls(game.action_space, game.action_names)
-        same = np.array_equal(ours.high, controls.high)
-        if same and ours.labels(ours.high[None]) == controls.labels(controls.high[None]):
-            return aim
-    raise BreakplayError(f'{folder} holds matches, which only bundled = "tanks" can start from.')
 
 
 def _spot(track: Track, row: int) -> Spot:
