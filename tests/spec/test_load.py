@@ -4,7 +4,8 @@ import pytest
 
 from breakplay import BreakplayError, load_spec
 from breakplay.errors import SpecError
-from breakplay.spec.model import GameTable, PlayerTable, SearchTable, TargetTable
+from breakplay.spec.adapter import ADAPTERS, Adapter
+from breakplay.spec.model import PlayerTable, SearchTable, TargetTable
 from tests.support import ROOT, spec_for
 
 GOOD = """\
@@ -154,7 +155,7 @@ def test_the_manual_lists_every_key():
     manual = (ROOT / "docs/spec.md").read_text(encoding="utf-8")
     keys = [
         key
-        for table in (GameTable, TargetTable, PlayerTable, SearchTable)
+        for table in (Adapter, TargetTable, PlayerTable, SearchTable)
         for key in table.model_fields
     ]
-    assert [key for key in keys if f"`{key}`" not in manual] == []
+    assert [key for key in [*ADAPTERS, *keys] if f"`{key}`" not in manual] == []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from breakplay.core import Game
 from breakplay.core.game import OLD_GYM
-from breakplay.core.loading import load_callable, make_importable
+from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, GameError, describe_exception
 from breakplay.spec.variables import resolved, without_secrets
 
@@ -19,43 +19,12 @@ def open_game(spec: Spec) -> Game:
     """Start the spec's game in this process. Raises `GameError` with the game's own reason."""
     where = f"{spec.name}, [game] {spec.game.kind}"
     try:
-        return _open(spec)
+        return resolved(spec.game).open(spec.folder)
     except BreakplayError as error:
         cause = str(error)
     except (Exception, SystemExit) as error:
         cause = f"the game did not start: {describe_exception(error)}"
     raise GameError(f"{where}: {without_secrets(cause, spec)}")
-
-
-def _open(spec: Spec) -> Game:
-    table = resolved(spec.game)
-    if table.atari:
-        from breakplay.adapters.atari import AtariGame
-
-        return AtariGame(table.atari, table.options)
-    if table.gymnasium:
-        from breakplay.adapters.gym import GymGame, make_env
-
-        make_importable(spec.folder)
-        return GymGame(make_env(table.gymnasium, table.options))
-    if table.python:
-        options = dict(table.options)
-        seating = options.pop("pettingzoo", None)  # For the adapter, and not for the game.
-        return as_game(
-            load_callable(table.python, spec.folder)(**options), seating, spec.folder, table.masks
-        )
-    if table.command:
-        from breakplay.adapters.bridge import BridgeGame, launch_of
-
-        return BridgeGame(launch_of(table, spec.folder))
-    if table.browser:
-        from breakplay.adapters.browser import BrowserGame
-
-        return BrowserGame(table.browser, table.options, spec.folder, table.timeout)
-    from breakplay.bundled import open_bundled
-
-    assert table.bundled
-    return open_bundled(table.bundled, table.options, spec.folder, load_callable)
 
 
 def as_game(made: Any, seating: Any = None, folder: Path = Path(), masks: bool = True) -> Game:

@@ -28,6 +28,15 @@ def load_callable(reference: str, folder: Path) -> Any:
     return found
 
 
+def module_files(reference: str) -> list[str]:
+    """The files, seen from the spec's folder, in which such a reference may be defined."""
+    source = reference.rpartition(":")[0]
+    if source.endswith(".py"):
+        return [source]
+    module = source.replace(".", "/")
+    return [f"{module}.py", f"{module}/__init__.py"] if module else []
+
+
 def make_importable(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))

@@ -16,17 +16,9 @@ from breakplay.core.files import read_text
 from breakplay.core.shapes import toml_too_deep
 from breakplay.errors import SpecError, did_you_mean
 from breakplay.spec import syntax
-from breakplay.spec.model import (
-    GAME_KINDS,
-    GameTable,
-    PlayerTable,
-    SearchTable,
-    Spec,
-    Table,
-    TargetTable,
-    watch_order,
-)
-from breakplay.spec.paths import relative_paths
+from breakplay.spec.adapter import ADAPTERS, Adapter, adapter_for
+from breakplay.spec.model import PlayerTable, SearchTable, Spec, TargetTable, watch_order
+from breakplay.spec.table import Table
 
 MAX_SPEC_BYTES = 64 * 1024
 MAX_WATCHED = 100
@@ -35,7 +27,7 @@ MOST_LISTED = 30
 """Problems of one table. A file with more is of another kind, and hints take time."""
 
 _TABLES: dict[str, type[Table]] = {
-    "game": GameTable,
+    "game": Adapter,
     "target": TargetTable,
     "player": PlayerTable,
     "search": SearchTable,
@@ -78,9 +70,7 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
         elif not isinstance(value, dict):
             problems.append(f"[{key}]: must be a table. Write [{key}] on a line of its own.")
     raw = {key: tables.get(key, {}) for key in known if isinstance(tables.get(key, {}), dict)}
-    game = _checked(GameTable, "game", raw, problems)
-    if "game" in raw:
-        problems += _kind_problems(raw["game"])
+    game = _game(raw["game"], problems) if "game" in raw else None
     problems += _watch_problems(raw.get("watch", {}))
     target = _checked(TargetTable, "target", raw, problems)
     search = _checked(SearchTable, "search", raw, problems)
@@ -88,7 +78,9 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     problems += _search_problems(raw.get("search", {}))
     if problems or not (game and target and search):
         raise SpecError(*(f"{name}, {problem}" for problem in problems))
-    return Spec(name, folder, relative_paths(game, folder), raw["watch"], target, search, player)
+    return Spec(
+        name, folder, game.with_relative_paths(folder), raw["watch"], target, search, player
+    )
 
 
 def _too_deep(value: Any, levels: int) -> bool:
@@ -98,8 +90,12 @@ def _too_deep(value: Any, levels: int) -> bool:
     return levels == 0 or any(_too_deep(item, levels - 1) for item in items)
 
 
+def _keys(table: str) -> list[str]:
+    return [*(ADAPTERS if table == "game" else ()), *_TABLES[table].model_fields]
+
+
 def _home_of(key: str) -> str:
-    homes = [name for name, model in _TABLES.items() if key in model.model_fields]
+    homes = [name for name in _TABLES if key in _keys(name)]
     return f' "{key}" belongs in [{homes[0]}].' if homes else ""
 
 
@@ -109,12 +105,12 @@ def _checked(model: type[_T], table: str, raw: Mapping[str, Any], problems: list
     try:
         return model.model_validate(raw[table])
     except ValidationError as invalid:
-        fields = model.model_fields
+        fields, keys = model.model_fields, _keys(table)
         for error in invalid.errors()[:MOST_LISTED]:
             key = str(error["loc"][0])
             if key not in fields:
-                hint = _home_of(key) or did_you_mean(key, fields)
-                message = f"unknown key.{hint or ' There are: ' + ', '.join(fields) + '.'}"
+                hint = _home_of(key) or did_you_mean(key, keys)
+                message = f"unknown key.{hint or ' There are: ' + ', '.join(keys) + '.'}"
             elif error["type"] == "value_error":
                 message = str(error["ctx"]["error"])
             else:
@@ -126,12 +122,15 @@ def _checked(model: type[_T], table: str, raw: Mapping[str, Any], problems: list
     return None
 
 
-def _kind_problems(game: Mapping[str, Any]) -> Iterator[str]:
-    kinds = [kind for kind in GAME_KINDS if game.get(kind) is not None]
+def _game(table: Mapping[str, Any], problems: list[str]) -> Adapter | None:
+    kinds = [kind for kind in ADAPTERS if table.get(kind) is not None]
+    keys = {key: value for key, value in table.items() if key in kinds[:1] or key not in ADAPTERS}
+    game = _checked(adapter_for(kinds[0]) if kinds else Adapter, "game", {"game": keys}, problems)
     if not kinds:
-        yield f"[game]: names no game. Give one of: {', '.join(GAME_KINDS)}."
+        problems.append(f"[game]: names no game. Give one of: {', '.join(ADAPTERS)}.")
     elif len(kinds) > 1:
-        yield f"[game]: names {' and '.join(kinds)}. Keep exactly one."
+        problems.append(f"[game]: names {' and '.join(kinds)}. Keep exactly one.")
+    return game
 
 
 def _watch_problems(watch: Mapping[str, Any]) -> Iterator[str]:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from breakplay.errors import SpecError, did_you_mean
 from breakplay.spec import syntax
+from breakplay.spec.adapter import Adapter
+from breakplay.spec.table import Table
 
-GAME_KINDS = ("atari", "gymnasium", "python", "bundled", "command", "browser")
 MAX_STEPS = 100_000
 
 
@@ -28,47 +28,8 @@ def _testable(text: str) -> str:
     return text
 
 
-def _storable(options: dict[str, Any]) -> dict[str, Any]:
-    """A finding holds the options as JSON, and must replay the very same game."""
-    try:
-        json.dumps(options, allow_nan=False)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "a finding cannot hold dates, inf or nan. Put a date in quotes; write 1e300 for inf."
-        ) from None
-    return options
-
-
 Expression = Annotated[str, AfterValidator(_readable)]
 Condition = Annotated[str, AfterValidator(_testable)]
-Options = Annotated[dict[str, Any], AfterValidator(_storable)]
-Text = Annotated[str, Field(min_length=1)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class GameTable(Table):
-    atari: Text | None = Field(None, examples=['"ice_hockey"'])
-    gymnasium: Text | None = Field(None, examples=['"my_envs:Boss-v0"'])
-    python: Text | None = Field(None, examples=['"my_game.py:make"'])
-    bundled: Text | None = Field(None, examples=['"soccer"'])
-    command: list[str] | None = Field(None, min_length=1, examples=['["godot", "--path", "."]'])
-    browser: Text | None = Field(None, examples=['"index.html"'])
-    options: Options = Field({}, examples=["{ level = 2 }"])
-    timeout: float = Field(10.0, gt=0, examples=["10"])
-    memory: int = Field(4096, ge=100, le=2**24, examples=["4096"])
-    steps_per_second: float | None = Field(None, gt=0, le=1e6, examples=["60"])
-    sometimes: list[str] = Field([], examples=['["clipped"]'])
-    masks: bool = Field(True, examples=["false"])
-
-    @property
-    def kind(self) -> str:
-        return next(kind for kind in GAME_KINDS if getattr(self, kind) is not None)
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {getattr(self, self.kind)}"
 
 
 class TargetTable(Table):
@@ -117,7 +78,7 @@ class Spec:
     name: str
     folder: Path
     """Where the game's files are looked for."""
-    game: GameTable
+    game: Adapter
     watch: Mapping[str, str]
     target: TargetTable
     search: SearchTable
@@ -125,8 +86,9 @@ class Spec:
 
     def tables(self) -> dict[str, Any]:
         """All that is needed to play and judge a run, as JSON holds it."""
+        game = self.game.model_dump(mode="json", exclude_unset=True)
         tables = {
-            "game": self.game.model_dump(mode="json", exclude_unset=True),
+            "game": {self.game.kind: game.pop(self.game.kind), **game},
             "watch": dict(self.watch),
             "target": self.target.model_dump(mode="json", exclude_none=True),
         }

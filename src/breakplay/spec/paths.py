@@ -1,61 +1,18 @@
-"""The files that a [game] table names, as seen from the spec's folder.
+"""Paths as seen from a spec's folder.
 
-Findings and reports hold that table. An absolute path in it would show the author's folders, and
-would name the wrong file in every other clone.
+Findings and reports hold the [game] table. An absolute path in it would show the author's folders,
+and would name the wrong file in every other clone.
 """
 
 from __future__ import annotations
 
 import os
 import re
-import shutil
 from pathlib import Path
-from typing import Any
-
-from breakplay.spec.model import GameTable
-
-_FLAG = re.compile(r"(--?[\w-]+=)?(.*)", re.DOTALL)
 
 
-def relative_paths(table: GameTable, folder: Path) -> GameTable:
-    """The same game. Words of a command that lie outside the project stay as they are."""
-    changed: dict[str, Any] = {}
-    if table.python:
-        changed["python"] = _reference(table.python, folder)
-        seating = table.options.get("pettingzoo")
-        if isinstance(seating, dict) and isinstance(others := seating.get("others"), str):
-            seating = {**seating, "others": _reference(others, folder)}
-            changed["options"] = {**table.options, "pettingzoo": seating}
-    if table.browser:
-        changed["browser"] = _relative(table.browser, folder)
-    if table.command:
-        program, *words = (_word(word, folder) for word in table.command)
-        if Path(program).is_absolute() and shutil.which(Path(program).name) == program:
-            program = Path(program).name
-        changed["command"] = [program, *words]
-    return table.model_copy(update=changed)
-
-
-def _reference(reference: str, folder: Path) -> str:
-    source, colon, name = reference.rpartition(":")
-    return f"{_relative(source, folder)}{colon}{name}"
-
-
-def _word(word: str, folder: Path) -> str:
-    parts = _FLAG.fullmatch(word)
-    assert parts
-    flag, path = parts[1] or "", parts[2]
-    if (seen := _relative(path, folder)) == path:
-        return word
-    home = folder.resolve()
-    project = next((above for above in (home, *home.parents) if (above / ".git").exists()), home)
-    if not Path(os.path.normpath(home / seen)).is_relative_to(project):
-        return word
-    # Without "./", a program would be looked for on the PATH.
-    return flag + (seen if seen.split("/")[0] in (".", "..") else f"./{seen}")
-
-
-def _relative(text: str, folder: Path) -> str:
+def relative_path(text: str, folder: Path) -> str:
+    """An absolute path as seen from `folder`. Any other text stays as it is."""
     path = Path(text)
     if not path.is_absolute():
         return text
@@ -65,3 +22,25 @@ def _relative(text: str, folder: Path) -> str:
         return Path(os.path.relpath(real, folder.resolve())).as_posix()
     except (OSError, ValueError):  # It is no path after all, or is on another drive.
         return text
+
+
+def seen_from(spec: Path, path: str) -> str:
+    """A path from the working folder, as the spec file must write it."""
+    return Path(relative_path(str(Path(path).resolve()), spec.parent)).as_posix()
+
+
+def spec_file(out: Path | None, stem: str) -> Path:
+    """Where `init` writes: `out` if that is no folder, or else a file named after `stem`."""
+    if out is not None and not out.is_dir():
+        return out
+    plain = re.sub(r"[^\w-]+", "_", stem).strip("_-").lower()[:60]
+    return (out or Path()) / f"{plain or 'game'}.toml"
+
+
+def last_part(name: str) -> str:
+    """A short name for a dotted name, a URL or an id: "Pong" for "ALE/Pong-v5"."""
+    return re.split(r"[/.]", re.sub(r"[-_]v\d+$", "", name.rstrip("/")))[-1]
+
+
+def is_file(word: str) -> bool:
+    return os.path.isfile(word)  # noqa: PTH113 (a Path raises for a word that is too long)

@@ -12,12 +12,13 @@ from collections.abc import Callable
 from typing import Any
 
 from breakplay.errors import GameError
-from breakplay.spec.model import GameTable, Spec
+from breakplay.spec.adapter import Adapter
+from breakplay.spec.model import Spec
 
 _REFERENCE = re.compile(r"\$\{env:([^{}]*)\}")
 
 
-def resolved(table: GameTable) -> GameTable:
+def resolved(table: Adapter) -> Adapter:
     """With each reference replaced by its value. Raises `GameError` if a variable has none."""
     if missing := [name for name in _names(table) if not os.environ.get(name)]:
         raise GameError(
@@ -45,13 +46,13 @@ def without_secrets(text: str, spec: Spec) -> str:
     return re.sub(pattern, lambda found: forms[found[0]], text) if forms else text
 
 
-def _names(table: GameTable) -> list[str]:
+def _names(table: Adapter) -> list[str]:
     names: dict[str, str] = {}
     _substituted(table, lambda found: names.setdefault(found[1], ""))
     return list(names)
 
 
-def _substituted(table: GameTable, replacement: Callable[[re.Match[str]], str]) -> GameTable:
+def _substituted(table: Adapter, replacement: Callable[[re.Match[str]], str]) -> Adapter:
     def walk(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: walk(item) for key, item in value.items()}
@@ -59,4 +60,4 @@ def _substituted(table: GameTable, replacement: Callable[[re.Match[str]], str]) 
             return [walk(item) for item in value]
         return _REFERENCE.sub(replacement, value) if isinstance(value, str) else value
 
-    return table.model_copy(update={"options": walk(table.options), "command": walk(table.command)})
+    return table.model_copy(update={k: walk(getattr(table, k)) for k in table.keys_with_variables})

@@ -185,7 +185,7 @@ class _Game:
                 return self._died(fault, pulse)
         starting = pulse[STATE] == STARTING
         limit = table.timeout
-        if table.kind in ("command", "browser"):
+        if table.has_engine:
             limit, known = limit + _ENGINE_SECONDS, frozenset()
         late = self._silence > (max(limit, _START_SECONDS) if starting else limit)
         patience = max(_LEAST_PATIENCE, table.timeout * _PATIENCE_SHARE, 3 * self.slowest)

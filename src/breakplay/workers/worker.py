@@ -8,7 +8,6 @@ import faulthandler
 import os
 import signal
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -46,10 +45,7 @@ def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Pa
     if hasattr(os, "setsid"):
         os.setsid()  # Its own process group: whatever the game starts can be ended with it.
     os.environ[MARK] = str(log)
-    if spec.game.browser:  # The keeper removes this folder, and so the profile of a killed browser.
-        os.environ["TMPDIR"] = str(log.parent)
-    if spec.game.command:  # And the saves of a killed engine.
-        tempfile.tempdir = str(log.parent)
+    spec.game.use_temporary_folder(log.parent)
     output = _capture_output(log)
     dump = os.open(stacks, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     faulthandler.enable(dump, all_threads=False)

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 
 from breakplay.adapters.bridge.options import checked
 from breakplay.errors import GameError
-from breakplay.spec.model import Table, Text
+from breakplay.spec.table import Table, Text
 
 ONLY_3 = (
     "breakplay's script drives Godot 3 projects only. A Godot 4 project needs a client of its own: "

@@ -12,8 +12,9 @@ from pydantic import Field
 
 from breakplay.adapters.bridge import godot
 from breakplay.adapters.bridge.options import checked
+from breakplay.adapters.kinds.command import CommandAdapter
 from breakplay.errors import GameError
-from breakplay.spec.model import GameTable, Table
+from breakplay.spec.table import Table
 
 MAX_OPTIONS = 30_000
 """Characters of JSON. They go in an environment variable, which Windows limits."""
@@ -41,8 +42,7 @@ class Launch:
     """Environment variables that are to name a temporary folder, where the game may save."""
 
 
-def launch_of(table: GameTable, folder: Path) -> Launch:
-    assert table.command
+def launch_of(table: CommandAdapter, folder: Path) -> Launch:
     if any("\0" in word for word in table.command):
         raise GameError("a command cannot hold a null character.")
     options, hint = dict(table.options), ""

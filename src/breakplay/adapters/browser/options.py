@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field, ValidationError
 from breakplay.adapters.browser.keys import combination
 from breakplay.errors import GameError, did_you_mean
 from breakplay.spec import syntax
-from breakplay.spec.model import Table, Text
+from breakplay.spec.table import Table, Text
 
 DEFAULT_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space"]
 _PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -110,14 +109,8 @@ def _ready(player: Player) -> None:
 
 def _setup(spec: Spec) -> Setup:
     """The spec's folder goes along, and that of a game's file outside it."""
-    game, folder = spec.game, spec.folder.resolve()
-    source, _, name = (game.python or "").rpartition(":")
-    folders = [] if game.atari else [folder]
-    if source.endswith(".py"):
-        file = (folder / source).resolve()
-        folders += [] if folder in file.parents else [file.parent]
-        source = Path(os.path.relpath(file, folder)).as_posix()
-        game = game.model_copy(update={"python": f"{source}:{name}"})
+    folder = spec.folder.resolve()
+    game, folders = spec.game.for_cluster(folder)
     files = bundle(folders)
     inside: Any = PurePosixPath(*folder.relative_to(files.root).parts if folders else ())
     return Setup(files, partial(_Station, replace(spec, folder=inside, game=game)))

@@ -1,0 +1,105 @@
+"""`command = ["godot", "--path", "."]`: another program, which speaks the bridge protocol."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field
+
+from breakplay.core import Game
+from breakplay.errors import BreakplayError
+from breakplay.spec.adapter import Adapter
+from breakplay.spec.paths import is_file, relative_path, seen_from, spec_file
+
+_GODOT_OFFER = """
+# [game.options.godot]
+# values = { x = "Player:position:x" }  # In place of those listed above.
+# start = [":new_game()"]  # Called after each reset, to get past a menu.
+# frames = 4  # To a step."""
+
+
+class CommandAdapter(Adapter):
+    command: list[str] = Field(min_length=1, examples=['["godot", "--path", "."]'])
+
+    has_engine = True
+    takes_words = True
+    keys_with_variables = ("options", "command")
+
+    def open(self, folder: Path) -> Game:
+        from breakplay.adapters.bridge import BridgeGame, launch_of
+
+        return BridgeGame(launch_of(self, folder))
+
+    def use_temporary_folder(self, temporary: Path) -> None:
+        tempfile.tempdir = str(temporary)  # The engine's saved games go there.
+
+    def hash_seed_matters(self) -> bool:
+        return any(Path(w).name.startswith("py") or w.endswith(".py") for w in self.command)
+
+    def with_relative_paths(self, folder: Path) -> Self:
+        program, *words = (_relative(word, folder) for word in self.command)
+        if Path(program).is_absolute() and shutil.which(Path(program).name) == program:
+            program = Path(program).name
+        return self.model_copy(update={"command": [program, *words]})
+
+    def outside_program(self, is_in_project: bool) -> str:
+        return shlex.join(self.command)
+
+    def source_files(self, folder: Path) -> dict[str, Path]:
+        return {f"command {n}": folder / word for n, word in enumerate(self.command)}
+
+    @classmethod
+    def described(cls) -> str:
+        return "a command"
+
+    @classmethod
+    def recognises(cls, name: str) -> bool:
+        return " " in name or bool(shutil.which(name))
+
+    @classmethod
+    def from_name(cls, words: list[str], out: Path | None) -> tuple[Any, Path]:
+        words = words if len(words) > 1 or is_file(words[0]) else _split(words[0])
+        file = spec_file(out, Path(next(filter(is_file, reversed(words)), words[0])).stem)
+        return [_moved(word, file) for word in words], file
+
+    def starter_lines(self, chosen: dict[str, Any], toml: Callable[[Any], str]) -> list[str]:
+        from breakplay.adapters.bridge import godot
+
+        return [_GODOT_OFFER] if not self.options and godot.is_named(self.command) else []
+
+
+def _relative(word: str, folder: Path) -> str:
+    """A path, alone or after "--flag=". One that lies outside the project stays as it is."""
+    path = re.sub(r"^--?[\w-]+=", "", word)
+    if (seen := relative_path(path, folder)) == path:
+        return word
+    home = folder.resolve()
+    project = next((above for above in (home, *home.parents) if (above / ".git").exists()), home)
+    if not Path(os.path.normpath(home / seen)).is_relative_to(project):
+        return word
+    # Without "./", a program would be looked for on the PATH.
+    return word.removesuffix(path) + (seen if seen.split("/")[0] in (".", "..") else f"./{seen}")
+
+
+def _split(command: str) -> list[str]:
+    try:
+        words = shlex.split(command, posix=os.name != "nt")
+    except ValueError as error:
+        raise BreakplayError(f"Cannot read the command {command!r:.100}: {error}.") from None
+    return [word.strip('"') for word in words] if os.name == "nt" else words
+
+
+def _moved(word: str, spec: Path) -> str:
+    """A command runs in its spec's folder, so words that name files here have to follow."""
+    here = spec.resolve().parent == Path.cwd().resolve()
+    if here or os.path.isabs(word) or not os.path.exists(word):  # noqa: PTH110, PTH117
+        return word
+    moved = seen_from(spec, word)
+    return moved if "/" in moved else f"./{moved}"
