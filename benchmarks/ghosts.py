@@ -20,8 +20,9 @@ import numpy as np
 from breakplay import Match, load_match, run_arena, run_ghosts, tune_agent
 from breakplay.ghosts.agents.adaptive import Adaptive
 from breakplay.ghosts.bench.episodes import play
-from breakplay.ghosts.bench.stage import prepare
+from breakplay.ghosts.bench.scenario import prepare
 from breakplay.ghosts.worlds.fights import Duel
+from breakplay.ghosts.worlds.protocol import WorldOptions
 
 _ROUNDS = 5
 
@@ -63,13 +64,13 @@ def first_part(match: Match, seconds: float) -> Match:
 
 def measure(label: str, folder: Path) -> None:
     match = load_match(folder)
-    [stage] = prepare([match], Duel(), fire_back=True)
+    [scenario] = prepare([match], WorldOptions(True, Duel()))
     short, long = (
         lambda part=part: run_ghosts(part, workers=1)
         for part in (first_part(match, match.seconds / 10), match)
     )
     spent = cpu_seconds(
-        lambda: play(stage, Adaptive, 0), lambda: run_ghosts(folder, workers=1), short, long
+        lambda: play(scenario, Adaptive, 0), lambda: run_ghosts(folder, workers=1), short, long
     )
     run, whole, slower = match.seconds / spent[0], match.seconds / spent[1], spent[3] / spent[2]
     memory = peak_megabytes(short), peak_megabytes(long)

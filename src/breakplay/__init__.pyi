@@ -1,8 +1,8 @@
 from .api.ghost import run_ghosts as run_ghosts
-from .api.ghost import tune_agent as tune_agent
 from .api.hunt import recheck_findings as recheck_findings
 from .api.hunt import replay_finding as replay_finding
 from .api.hunt import run_hunt as run_hunt
+from .api.tune import tune_agent as tune_agent
 from .core import Game as Game
 from .core import Step as Step
 from .core.result import Result as Result

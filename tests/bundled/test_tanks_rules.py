@@ -14,10 +14,10 @@ from breakplay.bundled.tanks.battle import Battle
 from breakplay.bundled.tanks.bots import HABITS, Bot
 from breakplay.bundled.tanks.events import Kind
 from breakplay.bundled.tanks.grid import MAPS, centre, load_map, parse_map
-from breakplay.bundled.tanks.maths import Dice, bearing, direction, snap_angle, turn_between
 from breakplay.bundled.tanks.routes import exposure
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.bundled.tanks.tank import Command
+from breakplay.core.maths import Dice, bearing, direction, snap_angle, turn_between
 from breakplay.errors import BreakplayError
 from tests.support import quick
 
@@ -33,7 +33,7 @@ def gap_to_walls(level, x, y):
 
 
 def duel(level=HALL, **setup):
-    battle, events = Battle(Setup(level, **setup), 0), []
+    battle, events = Battle(BattleSettings(level, **setup), 0), []
     battle.subscribe(events.append)
     for name, start in zip("ab", level.spawns, strict=False):
         battle.join(name, start=start)
@@ -48,7 +48,7 @@ def play(battle, ticks):
 
 
 def with_bots(level, habits, seed=0, **setup):
-    battle = Battle(Setup(level, **setup), seed)
+    battle = Battle(BattleSettings(level, **setup), seed)
     for seat, habit in enumerate(habits):
         battle.join(habit, Bot(HABITS[habit], level, seed + seat))
     return battle
@@ -189,7 +189,11 @@ def test_there_are_five_seats_and_one_to_a_name():
 
 def test_version_1_of_the_rules_plays_the_same_everywhere():
     """Recorded matches depend on this. If the physics changes, the rules need a new version."""
-    battle, digest, dice = Battle(Setup(load_map("crossfire")), 5), hashlib.sha256(), Dice(6)
+    battle, digest, dice = (
+        Battle(BattleSettings(load_map("crossfire")), 5),
+        hashlib.sha256(),
+        Dice(6),
+    )
     battle.subscribe(lambda event: digest.update(repr((event.kind.value, *event[2:])).encode()))
     for name in "abcde":
         battle.join(name)
@@ -294,9 +298,9 @@ def test_any_map_is_refused_or_playable(rows, noise):
     battle = with_bots(level, HABITS)
     play(battle, 100)
     assert all(gap_to_walls(level, tank.x, tank.y) > 0.37 for tank in battle.tanks.values())
-    assert Setup.from_settings(battle.setup.settings()).level.solid == level.solid
+    assert BattleSettings.from_settings(battle.setup.settings()).level.solid == level.solid
 
 
 def test_a_match_under_other_rules_is_refused():
     with pytest.raises(BreakplayError, match="version 2 of the tank rules"):
-        Setup.from_settings(Setup(DEPOT).settings() | {"rules": 2})
+        BattleSettings.from_settings(BattleSettings(DEPOT).settings() | {"rules": 2})

@@ -11,9 +11,10 @@ import pytest
 from breakplay import load_match, run_arena
 from breakplay.ghosts.agents.adaptive import Adaptive
 from breakplay.ghosts.bench.episodes import play
-from breakplay.ghosts.bench.stage import prepare
+from breakplay.ghosts.bench.scenario import prepare
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.ghosts.worlds.fights import Duel
+from breakplay.ghosts.worlds.protocol import WorldOptions
 from tests.support import ROOT
 
 QUAKE = ROOT.parent / "shared" / "quake"
@@ -81,9 +82,9 @@ def write_csv(match, folder):
     return folder
 
 
-def stage_of(match, fire_back=True, **duel):
-    return prepare([match], Duel(**duel), fire_back)[0]
+def scenario_of(match, fire_back=True, **duel):
+    return prepare([match], WorldOptions(fire_back, Duel(**duel)))[0]
 
 
-def run_of(stage, make=Adaptive, seed=0, **parameters):
-    return play(stage, functools.partial(make, **parameters), seed, detailed=True)
+def run_of(scenario, make=Adaptive, seed=0, **parameters):
+    return play(scenario, functools.partial(make, **parameters), seed, detailed=True)

@@ -6,7 +6,7 @@ import pytest
 
 from breakplay import load_match, run_arena
 from breakplay.bundled.tanks import rules
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.cli.commands import run as run_here
 from breakplay.server.arena import session
 from tests.support import Command, eventually, run
@@ -47,7 +47,7 @@ def test_five_players_for_25_minutes_give_the_papers_size(tmp_path):
 def test_the_rules_and_the_match_alone_explain_every_move_and_kill(tmp_path):
     [played] = run_arena(tmp_path, headless=True, kills=6, map="crossfire").matches
     match = load_match(played.folder)
-    level = Setup.from_settings(match.settings).level
+    level = BattleSettings.from_settings(match.settings).level
     tracks = {track.player: track for track in match.tracks}
     assert (match.game, match.walls) == ("tanks", level.walls)
 

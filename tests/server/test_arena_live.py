@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 
 from breakplay import list_matches, load_match, run_arena
 from breakplay.cli.commands import run as run_here
-from breakplay.server import link as collector_link
+from breakplay.server import client as collector_link
 from breakplay.server.arena import snapshots, web
 from tests.server.arena_support import SECRET, collector, live_arena
 from tests.support import PATIENCE, Command, eventually

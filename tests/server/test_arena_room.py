@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from breakplay import load_match
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import parse_map
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.server.arena import messages, room, web
 from breakplay.server.arena.session import Session
 from tests.support import quick
@@ -45,7 +45,9 @@ class Page:
 
 class Arena:
     def __init__(self, out, habits=(), **setup):
-        self.session = Session(Setup(HALL, **setup), habits, 0, out, None, lambda played: None)
+        self.session = Session(
+            BattleSettings(HALL, **setup), habits, 0, out, None, lambda played: None
+        )
         self.room, self.pages = room.Room(self.session), []
 
     def join(self, name, key=None):

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from starlette.responses import JSONResponse, Response
 
 from breakplay import BreakplayError, Recorder, fetch_matches, list_matches, push_matches
-from breakplay.server import collector_app, link, parcel
+from breakplay.server import archive, collector_app
+from breakplay.server import client as collector_client
 from breakplay.server.secret import authorization
 from breakplay.server.serving import bind, serving
 from breakplay.server.store import Store
@@ -28,7 +29,7 @@ HEADERS = {b"Authorization": authorization(SECRET)}
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(link, "_LONGEST_PAUSE", 0)
+    monkeypatch.setattr(collector_client, "_LONGEST_PAUSE", 0)
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def post(url, body):
     return httpx.post(f"{url}/v1/matches", content=body, headers=HEADERS, trust_env=False)
 
 
-def parcel_of(*contents, **more):
+def archive_of(*contents, **more):
     listed = [{"size": len(c), "sha256": hashlib.sha256(c).hexdigest(), **more} for c in contents]
     return json.dumps({"files": listed, **more}).encode() + b"\n" + b"".join(contents)
 
@@ -101,7 +102,7 @@ def test_the_docs_client_works(tmp_path, duel, monkeypatch):
 
 def test_repeats_are_one_even_at_the_same_time(collector, duel):
     with ThreadPoolExecutor(4) as pool:
-        answers = pool.map(post, [collector.url] * 4, [parcel.pack(duel).body] * 4)
+        answers = pool.map(post, [collector.url] * 4, [archive.pack(duel).body] * 4)
     assert sorted(answer.status_code for answer in answers) == [200, 200, 200, 201]
     assert statuses(push_matches(duel.rename(duel.parent / "x"), collector.url, SECRET)) == [
         "repeat"
@@ -133,7 +134,7 @@ def test_a_wrong_secret_gets_nothing_and_is_not_retried_or_shown(collector, duel
     assert collector.log[1:] == ["Refused 127.0.0.1: The secret is wrong."] * 3
     with httpx.Client(base_url=f"{collector.url}/v1", trust_env=False) as client:
         assert client.get(f"/matches/{sent.id}").status_code == 401
-        assert client.post("/matches", content=parcel.pack(tmp_path / "b").body).status_code == 401
+        assert client.post("/matches", content=archive.pack(tmp_path / "b").body).status_code == 401
     assert [folder.name for folder in collector.folder.iterdir()] == [sent.id]
 
 
@@ -179,18 +180,18 @@ def test_a_match_is_not_pushed_while_it_is_recorded(collector, tmp_path):
 
 
 def test_bad_uploads_leave_nothing(collector, duel):
-    good = parcel.pack(duel).body
+    good = archive.pack(duel).body
     for body, status, cause in [
         (b"", 400, "no first line"),
         (b"[" * 50_000 + b"\n", 400, "not a match"),
-        (parcel_of(b"only one"), 400, "not a match"),
-        (parcel_of(b"not a log", b"not a header"), 400, "does not open"),
+        (archive_of(b"only one"), 400, "not a match"),
+        (archive_of(b"not a log", b"not a header"), 400, "does not open"),
         (good + b"more", 400, "longer than"),
         (good[:-1], 422, "cut off in player-2.plog"),
         (good[:-1] + b"\1", 422, "player-2.plog does not fit its SHA-256"),
         (bytes(100_001), 413, "over the limit"),
         # These are sent in chunks, with no length up front.
-        (iter([parcel_of(b"", bytes(100_001))]), 413, "over the limit"),
+        (iter([archive_of(b"", bytes(100_001))]), 413, "over the limit"),
         (iter([b" " * 100_000] * 3), 400, "first line is too long"),
     ]:
         answer = post(collector.url, body)
@@ -199,8 +200,8 @@ def test_bad_uploads_leave_nothing(collector, duel):
 
 
 def test_the_collector_names_the_files(collector, duel, tmp_path):
-    contents = [(duel / parcel.file_name(place)).read_bytes() for place in range(4)]
-    id = post(collector.url, parcel_of(*contents, name="../evil\nStored x")).json()["id"]
+    contents = [(duel / archive.file_name(place)).read_bytes() for place in range(4)]
+    id = post(collector.url, archive_of(*contents, name="../evil\nStored x")).json()["id"]
     assert files(collector.folder / id).keys() == files(duel).keys() | {"receipt.json"}
     [fetched] = fetch_matches(collector.url, tmp_path / "out", SECRET)
     assert fetched.folder == tmp_path / "out" / id
@@ -210,7 +211,7 @@ def test_the_collector_names_the_files(collector, duel, tmp_path):
 
 def test_a_silent_upload_holds_its_place_only_for_a_while(collector, duel, monkeypatch):
     monkeypatch.setattr(collector_app, "MOST_UPLOADS", 1)
-    body = parcel.pack(duel).body
+    body = archive.pack(duel).body
     with socket.create_connection(("127.0.0.1", httpx.URL(collector.url).port)) as slow:
         head = b"POST /v1/matches HTTP/1.1\r\nHost: x\r\nContent-Length: 9999\r\nAuthorization: "
         slow.sendall(head + authorization(SECRET) + b"\r\n\r\n")
@@ -226,13 +227,13 @@ def test_a_silent_upload_holds_its_place_only_for_a_while(collector, duel, monke
 
 @settings(quick, max_examples=50)
 @given(st.lists(st.binary(max_size=20), min_size=2, max_size=5), st.integers(1, 300))
-def test_a_parcel_unpacks_the_same_in_chunks_of_any_size(tmp_path_factory, contents, size):
-    folder, body = tmp_path_factory.mktemp("chunks"), parcel_of(*contents)
-    unpacker = parcel.Unpacker(folder, 100)
+def test_a_archive_unpacks_the_same_in_chunks_of_any_size(tmp_path_factory, contents, size):
+    folder, body = tmp_path_factory.mktemp("chunks"), archive_of(*contents)
+    unpacker = archive.Unpacker(folder, 100)
     for start in range(0, len(body), size):
         unpacker.feed(body[start : start + size])
-    assert unpacker.finish().id == parcel.id_of(folder)
-    assert files(folder) == {parcel.file_name(n): data for n, data in enumerate(contents)}
+    assert unpacker.finish().id == archive.id_of(folder)
+    assert files(folder) == {archive.file_name(n): data for n, data in enumerate(contents)}
 
 
 @pytest.mark.parametrize(
@@ -247,7 +248,7 @@ def test_a_parcel_unpacks_the_same_in_chunks_of_any_size(tmp_path_factory, conte
     ],
 )
 def test_fetch_does_not_trust_the_server(duel, tmp_path, listed, spoil, message):
-    packed = parcel.pack(duel)
+    packed = archive.pack(duel)
     listing = JSONResponse({"matches": [{"name": "x", "id": packed.manifest.id} | listed]})
     with (
         answering(
@@ -286,5 +287,5 @@ def test_another_web_server_is_not_taken_for_a_collector(duel, status):
 )
 def test_a_bad_address_is_refused_and_not_repeated(url):
     with pytest.raises(BreakplayError, match="address looks like") as caught:
-        link.parse_address(url)
+        collector_client.parse_address(url)
     assert "hunter2" not in str(caught.value)

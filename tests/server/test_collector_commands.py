@@ -5,7 +5,7 @@ import httpx
 import pytest
 
 from breakplay.cli.commands import run
-from breakplay.server import parcel
+from breakplay.server import archive
 from breakplay.server.serving import bind
 from tests.ghosts.matches.builders import files, record_duel
 from tests.support import Command, eventually
@@ -49,7 +49,7 @@ def test_kill_9_mid_upload_loses_nothing_and_leaves_no_part(command, start, tmp_
     [kept] = store.iterdir()
 
     second = record_duel(tmp_path / "matches" / "second", seed=8)
-    body = parcel.pack(second).body
+    body = archive.pack(second).body
     with socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as upload:
         head = f"POST /v1/matches HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {SECRET}\r\n"
         upload.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body[:-100])

@@ -16,7 +16,7 @@ import breakplay
 from breakplay.cli import display
 
 if TYPE_CHECKING:
-    from breakplay.ghosts.matches.summary import Summary
+    from breakplay.ghosts.matches.summary import MatchSummary
     from breakplay.server.remote import Transfer
 
 matches = App(name="matches", help="List matches, push them to a collector or fetch them.")
@@ -178,7 +178,7 @@ def _transfer(call: Callable[..., list[Transfer]], words: dict[str, str], json: 
     return 2 if problem else 0
 
 
-def _table(found: list[Summary]) -> str:
+def _table(found: list[MatchSummary]) -> str:
     if not found:
         return "No matches."
     rows = [("match", "length", "kills", "notes", "players"), *map(_row, found)]
@@ -191,7 +191,7 @@ def _table(found: list[Summary]) -> str:
     return "\n".join(line.replace("\n", "\\n").rstrip() for line in lines)
 
 
-def _row(summary: Summary) -> tuple[str, str, str, str, str]:
+def _row(summary: MatchSummary) -> tuple[str, str, str, str, str]:
     match = summary.folder or f"{summary.id}  {summary.received or '':.10}  {summary.name}"
     if summary.error:
         return match, "", "", "does not open", ""

@@ -134,7 +134,7 @@ def tune(
     hold_out
         The last third of the matches, or of each one's time. By default matches, given three.
     """
-    from breakplay.api.ghost import tune_agent
+    from breakplay.api.tune import tune_agent
     from breakplay.ghosts.bench.files import tuning_json
     from breakplay.report.ghosts.text import tuning_text
 

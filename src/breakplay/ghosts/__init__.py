@@ -1,7 +1,6 @@
 """Test and tune an agent against recorded players (Stawarz 2017). See docs/ghosts.md.
 
-A `stage.Stage` is a match made ready. `bench.play` runs an agent through one, under the rules of
-`tanks` or of the `duel` model. `crew` does that in other processes, `intervals` compares the runs
-of two agents, and `tuning` searches for parameters. What a run depends on uses only + - * / and
-sqrt, so that a seed plays alike on any machine.
+`matches` reads and writes recordings, `agents` choose routes, `worlds` hold a game's rules, and
+`bench` plays agents through matches and compares them. Whatever decides a playthrough uses only
++ - * / and sqrt, so that a seed plays alike on any machine.
 """

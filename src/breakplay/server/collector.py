@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from breakplay.server import parcel, serving
+from breakplay.server import archive, serving
 from breakplay.server.secret import authorization
 from breakplay.server.store import Store
 
@@ -18,7 +18,7 @@ def run_collector(
     *,
     host: str = serving.LOOPBACK,
     port: int = PORT,
-    max_mb: float = parcel.LARGEST_MB,
+    max_mb: float = archive.LARGEST_MB,
     on_ready: Callable[[str], None] = lambda url: None,
     on_log: Callable[[str], None] = lambda line: None,
 ) -> None:
@@ -30,7 +30,7 @@ def run_collector(
     serving.require_extra("The collector")
     from breakplay.server.collector_app import Collector
 
-    expected, largest = authorization(secret), parcel.size_limit(max_mb)
+    expected, largest = authorization(secret), archive.size_limit(max_mb)
     # Bind first: a second start by mistake must not clear the uploads that the first is taking.
     with serving.bind(host, port) as listener:
         collector = Collector(Store(Path(out)), expected, largest, on_log)

@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from breakplay.errors import BreakplayError
-from breakplay.server import parcel
+from breakplay.server import archive
 from breakplay.server.store import Store
 
 MOST_UPLOADS = 8
@@ -47,9 +47,9 @@ class Collector:
                 return self._refuse(request, 401, "The secret is wrong.")
             try:
                 return await handler(request)
-            except parcel.TooLarge as error:
+            except archive.TooLarge as error:
                 return self._refuse(request, 413, f"{error} Raise the collector's --max-mb.")
-            except parcel.Garbled as error:
+            except archive.Garbled as error:
                 return self._refuse(request, 422, str(error))
             except BreakplayError as error:
                 return self._refuse(request, 400, str(error))
@@ -75,18 +75,18 @@ class Collector:
             return JSONResponse({"error": "It has no sound copy of that match."}, 404)
         body = b""
         if request.method == "GET":
-            body = (await run_in_threadpool(parcel.pack, self._store.folder / id)).body
+            body = (await run_in_threadpool(archive.pack, self._store.folder / id)).body
         return Response(body, media_type="application/octet-stream", headers={"ETag": f'"{id}"'})
 
     async def _receive(self, request: Request) -> Response:
         if (size := int(request.headers.get("content-length", 0))) > self._largest:
-            raise parcel.TooLarge(size, self._largest)
+            raise archive.TooLarge(size, self._largest)
         if self._uploads >= MOST_UPLOADS:
             return self._refuse(request, 503, f"It is busy with {MOST_UPLOADS} other uploads.")
         self._uploads += 1
         try:
-            with parcel.staging(self._store.folder) as staged:
-                unpacker = parcel.Unpacker(staged, self._largest)
+            with archive.staging(self._store.folder) as staged:
+                unpacker = archive.Unpacker(staged, self._largest)
                 async with asyncio.timeout(PATIENCE) as limit:
                     async for chunk in request.stream():
                         unpacker.feed(chunk)

@@ -14,12 +14,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.loading import find_matches, is_match, is_recording, load_match
 from breakplay.ghosts.matches.logfiles import is_being_recorded
-from breakplay.ghosts.matches.summary import Summary, summarise
-from breakplay.server import parcel, serving
-from breakplay.server.parcel import Refused
+from breakplay.ghosts.matches.summary import MatchSummary, summarise
+from breakplay.server import archive, serving
+from breakplay.server.archive import Refused
 
 if TYPE_CHECKING:
-    from breakplay.server.link import Link
+    from breakplay.server.client import CollectorClient
 
 RETRIES = 10
 _LARGEST_LIST = 64 << 20
@@ -45,7 +45,7 @@ class TransferError(BreakplayError):
 class _Listing(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    matches: list[Summary]
+    matches: list[MatchSummary]
 
 
 def _ignore(line: str) -> None:
@@ -66,8 +66,8 @@ def push_matches(
     the others; then, as after any failure, `TransferError` names the cause.
     """
     folders = find_matches(paths)
-    with _link(url, secret, retries, on_retry) as link:
-        return _each([(folder, partial(_push, link, folder)) for folder in folders])
+    with _connect(url, secret, retries, on_retry) as client:
+        return _each([(folder, partial(_push, client, folder)) for folder in folders])
 
 
 def list_matches(
@@ -76,11 +76,11 @@ def list_matches(
     *,
     columns: str | Path | None = None,
     retries: int = 0,
-) -> list[Summary]:
+) -> list[MatchSummary]:
     """The matches on a collector, given its address, or at or under a folder."""
     if isinstance(source, str) and "://" in source:
-        with _link(source, secret, retries, _ignore) as link:
-            return link.retrying(partial(_list, link))
+        with _connect(source, secret, retries, _ignore) as client:
+            return client.retrying(partial(_list, client))
     return [_summary(folder, columns) for folder in find_matches(source, required=False)]
 
 
@@ -90,34 +90,34 @@ def fetch_matches(
     secret: str | None = None,
     *,
     ids: Iterable[str] = (),
-    max_mb: float = parcel.LARGEST_MB,
+    max_mb: float = archive.LARGEST_MB,
     retries: int = RETRIES,
     on_retry: Callable[[str], None] = _ignore,
 ) -> list[Transfer]:
     """Download matches into `out`, each in a folder named by its id: all of them, or those whose
     ids start with `ids`. One that is already there, under any name, is a repeat."""
-    out, largest = Path(out), parcel.size_limit(max_mb)
+    out, largest = Path(out), archive.size_limit(max_mb)
     if out.is_file() or (out.is_dir() and is_match(out)):
         raise BreakplayError(f"{out} is a file or a match. Name a folder for matches with --out.")
-    with _link(url, secret, retries, on_retry) as link:
-        listed = link.retrying(partial(_list, link))
+    with _connect(url, secret, retries, on_retry) as client:
+        listed = client.retrying(partial(_list, client))
         wanted = [_pick(listed, start) for start in ([ids] if isinstance(ids, str) else ids)]
         local = find_matches(out, required=False) if out.is_dir() else []
-        here = {parcel.id_of(folder): folder for folder in local}
+        here = {archive.id_of(folder): folder for folder in local}
         jobs = [
-            (out / id, partial(_fetch, link, id, out, here.get(id), largest))
+            (out / id, partial(_fetch, client, id, out, here.get(id), largest))
             for id in dict.fromkeys(wanted or [str(summary.id) for summary in listed])
         ]
         return _each(jobs)
 
 
-def _link(
+def _connect(
     url: str, secret: str | None, retries: int, on_retry: Callable[[str], None]
-) -> contextlib.closing[Link]:
+) -> contextlib.closing[CollectorClient]:
     serving.require_extra("Reaching a collector")
-    from breakplay.server.link import Link
+    from breakplay.server.client import CollectorClient
 
-    return contextlib.closing(Link(url, secret, retries, on_retry))
+    return contextlib.closing(CollectorClient(url, secret, retries, on_retry))
 
 
 def _each(jobs: Sequence[tuple[Path, Callable[[], Transfer]]]) -> list[Transfer]:
@@ -137,51 +137,51 @@ def _each(jobs: Sequence[tuple[Path, Callable[[], Transfer]]]) -> list[Transfer]
     return transfers
 
 
-def _push(link: Link, folder: Path) -> Transfer:
+def _push(client: CollectorClient, folder: Path) -> Transfer:
     if not is_recording(folder):
         return Transfer(folder, "skipped", reason="A collector takes recordings, not CSV.")
     if is_being_recorded(folder):
         return Transfer(folder, "skipped", reason="It is still being recorded.")
     try:
-        packed = parcel.pack(folder)
+        packed = archive.pack(folder)
     except BreakplayError as error:
         raise Refused(str(error)) from None
     id = packed.manifest.id
 
     def attempt() -> Transfer:
-        with link.request("HEAD", f"/{id}") as response:
+        with client.request("HEAD", f"/{id}") as response:
             if response.is_success and id in response.headers.get("etag", ""):
                 return Transfer(folder, "repeat", id)
-        with link.request("POST", body=packed.body) as response:
-            answer = link.read_json(response, 1 << 16)
+        with client.request("POST", body=packed.body) as response:
+            answer = client.read_json(response, 1 << 16)
         # Any web server can say OK. Only a collector that has checked the files knows the id.
         if not isinstance(answer, dict) or answer.get("id") != id:
-            raise link.stranger("it did not confirm the match")
+            raise client.stranger("it did not confirm the match")
         return Transfer(folder, "new" if answer.get("new") else "repeat", id)
 
-    return link.retrying(attempt)
+    return client.retrying(attempt)
 
 
-def _list(link: Link) -> list[Summary]:
-    with link.request("GET") as response:
-        answer = link.read_json(response, _LARGEST_LIST)
+def _list(client: CollectorClient) -> list[MatchSummary]:
+    with client.request("GET") as response:
+        answer = client.read_json(response, _LARGEST_LIST)
     try:
         listed = _Listing.model_validate(answer).matches
     except ValidationError:
-        raise link.stranger("its answer is not a list of matches") from None
-    if not all(parcel.ID.fullmatch(summary.id or "") for summary in listed):
-        raise link.stranger("it lists a match whose id is not 20 hexadecimal digits")
+        raise client.stranger("its answer is not a list of matches") from None
+    if not all(archive.ID.fullmatch(summary.id or "") for summary in listed):
+        raise client.stranger("it lists a match whose id is not 20 hexadecimal digits")
     return [replace(summary, folder=None) for summary in listed]
 
 
-def _summary(folder: Path, columns: str | Path | None) -> Summary:
+def _summary(folder: Path, columns: str | Path | None) -> MatchSummary:
     try:
         return replace(summarise(load_match(folder, columns=columns)), folder=str(folder))
     except BreakplayError as error:
-        return Summary(folder.name, folder=str(folder), error=str(error))
+        return MatchSummary(folder.name, folder=str(folder), error=str(error))
 
 
-def _pick(listed: list[Summary], start: str) -> str:
+def _pick(listed: list[MatchSummary], start: str) -> str:
     ids = {str(one.id) for one in listed if str(one.id).startswith(start) or one.name == start}
     if len(ids) != 1:
         count = f"{len(ids)} matches" if ids else "no match"
@@ -189,30 +189,32 @@ def _pick(listed: list[Summary], start: str) -> str:
     return ids.pop()
 
 
-def _fetch(link: Link, id: str, out: Path, here: Path | None, largest: int) -> Transfer:
+def _fetch(
+    client: CollectorClient, id: str, out: Path, here: Path | None, largest: int
+) -> Transfer:
     if here:
         return Transfer(here, "repeat", id)
     if (out / id).exists():
         raise Refused("This folder differs from the collector's match. Move it, and fetch again.")
 
     def attempt() -> Transfer:
-        with parcel.staging(out) as staged, link.request("GET", f"/{id}") as response:
-            unpacker = parcel.Unpacker(staged, largest)
+        with archive.staging(out) as staged, client.request("GET", f"/{id}") as response:
+            unpacker = archive.Unpacker(staged, largest)
             try:
                 for chunk in response.iter_raw():
                     unpacker.feed(chunk)
                 if unpacker.finish().id != id:
                     raise BreakplayError("The collector sent another match.")
-            except parcel.Garbled:
+            except archive.Garbled:
                 raise
-            except parcel.TooLarge as error:
+            except archive.TooLarge as error:
                 raise Refused(f"{error} Raise --max-mb.") from None
             except BreakplayError as error:
                 raise Refused(str(error)) from None
-            parcel.publish(staged, out / id)
+            archive.publish(staged, out / id)
         return Transfer(out / id, "new", id)
 
     try:
-        return link.retrying(attempt)
+        return client.retrying(attempt)
     except OSError as error:
         raise BreakplayError(f"Cannot write in {out}: {error.strerror}.") from None

@@ -13,11 +13,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.recording import read_recording
-from breakplay.ghosts.matches.summary import Summary, summarise
-from breakplay.server import parcel
+from breakplay.ghosts.matches.summary import MatchSummary, summarise
+from breakplay.server import archive
 
 RECEIPT = "receipt.json"
-_SUMMARY = TypeAdapter(Summary)
+_SUMMARY = TypeAdapter(MatchSummary)
 
 
 class Store:
@@ -25,22 +25,22 @@ class Store:
         self.folder = folder
         self._lock = threading.Lock()
         try:
-            with parcel.staging(folder):  # Better to learn now that it cannot be written.
+            with archive.staging(folder):  # Better to learn now that it cannot be written.
                 pass
         except OSError as error:
             raise BreakplayError(f"Cannot keep matches in {folder}: {error.strerror}.") from None
-        parcel.clear_staging(folder)
+        archive.clear_staging(folder)
 
     def holds(self, id: str) -> bool:
         """Whether it is here, and still as it came."""
-        return bool(parcel.ID.fullmatch(id)) and parcel.id_of(self.folder / id) == id
+        return bool(archive.ID.fullmatch(id)) and archive.id_of(self.folder / id) == id
 
-    def summaries(self) -> list[Summary]:
+    def summaries(self) -> list[MatchSummary]:
         """In order of arrival."""
-        found = [self._summary(f) for f in self.folder.iterdir() if parcel.ID.fullmatch(f.name)]
+        found = [self._summary(f) for f in self.folder.iterdir() if archive.ID.fullmatch(f.name)]
         return sorted(found, key=lambda one: (one.received or "", one.name, one.id))
 
-    def take(self, staged: Path, manifest: parcel.Manifest) -> tuple[Summary, bool]:
+    def take(self, staged: Path, manifest: archive.Manifest) -> tuple[MatchSummary, bool]:
         """Keep an unpacked match, if it opens. Also says whether it is new."""
         folder = self.folder / manifest.id
         # One at a time, which also bounds the memory that opening takes.
@@ -52,22 +52,22 @@ class Store:
             receipt = json.dumps({"version": 1, **asdict(summary)})
             (staged / RECEIPT).write_text(receipt + "\n", encoding="utf-8")
             if folder.exists():
-                folder.rename(self.folder / staged.name.replace(parcel.STAGING, ".damaged-"))
-            parcel.publish(staged, folder)
+                folder.rename(self.folder / staged.name.replace(archive.STAGING, ".damaged-"))
+            archive.publish(staged, folder)
         return summary, True
 
-    def _summary(self, folder: Path) -> Summary:
+    def _summary(self, folder: Path) -> MatchSummary:
         try:
             summary = _SUMMARY.validate_json((folder / RECEIPT).read_bytes())
         except (OSError, ValidationError):
             try:
                 summary = _open(folder, folder.name)
             except BreakplayError as error:
-                summary = Summary(folder.name, error=str(error))
+                summary = MatchSummary(folder.name, error=str(error))
         return replace(summary, id=folder.name)
 
 
-def _open(folder: Path, name: str) -> Summary:
+def _open(folder: Path, name: str) -> MatchSummary:
     """Its messages go to clients, who have no use for this machine's paths."""
     here = f"{folder}{os.sep}"
     try:

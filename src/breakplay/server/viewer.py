@@ -6,13 +6,14 @@ import contextlib
 import functools
 import json
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from breakplay.errors import BreakplayError
+from breakplay.ghosts.matches.loading import Sources, sources_of
 from breakplay.report.viewer import menu
-from breakplay.report.viewer.menu import Entry, Source, Summary
+from breakplay.report.viewer.menu import MenuEntry, MenuFacts
 from breakplay.report.viewer.packing import pack
 from breakplay.report.viewer.page import render
 from breakplay.server import serving
@@ -29,7 +30,7 @@ _HEADERS = {
 
 
 def run_viewer(
-    matches: Source | Iterable[Source],
+    matches: Sources,
     *,
     port: int = 0,
     columns: str | Path | None = None,
@@ -41,22 +42,20 @@ def run_viewer(
     in the menu. Raises `BreakplayError` if no match can be opened or the port is taken.
     """
     serving.require_extra("Serving the viewer (with --out it is a file, and needs nothing)")
-    shelf = Shelf(matches, columns)
+    catalog = MatchCatalog(matches, columns)
     token = secrets.token_urlsafe(16)
-    app, listener = viewer_app(shelf, token), serving.bind(port=port)
+    app, listener = viewer_app(catalog, token), serving.bind(port=port)
     with listener, contextlib.suppress(KeyboardInterrupt):
-        on_ready(f"{serving.url_of(listener)}/{token}/", list(shelf.entries))
+        on_ready(f"{serving.url_of(listener)}/{token}/", list(catalog.entries))
         serving.serve(app, listener)
 
 
-class Shelf:
+class MatchCatalog:
     """The matches on offer. A request picks one by its name in the menu, never by a path."""
 
-    def __init__(
-        self, matches: Source | Iterable[Source], columns: str | Path | None = None
-    ) -> None:
-        self._list = functools.partial(menu.list_entries, menu.sources_of(matches), columns)
-        self._summaries: dict[Entry, tuple[object, Summary]] = {}
+    def __init__(self, matches: Sources, columns: str | Path | None = None) -> None:
+        self._list = functools.partial(menu.list_entries, sources_of(matches), columns)
+        self._summaries: dict[MenuEntry, tuple[object, MenuFacts]] = {}
         self.entries = self._list()
         if all("error" in self.summary(entry) for entry in self.entries.values()):
             raise menu.nothing_opens(map(self.summary, self.entries.values()))
@@ -67,14 +66,14 @@ class Shelf:
             self.entries = self._list()
         return render([{"name": name} for name in self.entries])
 
-    def summary(self, entry: Entry) -> Summary:
+    def summary(self, entry: MenuEntry) -> MenuFacts:
         stamp = _stamp(entry)
         if entry not in self._summaries or self._summaries[entry][0] != stamp:
             self._summaries[entry] = (stamp, entry.read()[1])
         return self._summaries[entry][1]
 
 
-def _stamp(entry: Entry) -> object:
+def _stamp(entry: MenuEntry) -> object:
     """Changes when the match's files do, as while it is being recorded."""
     if not isinstance(entry.source, Path):
         return None
@@ -85,7 +84,7 @@ def _stamp(entry: Entry) -> object:
     return {name: (status.st_size, status.st_mtime_ns) for name, status in files.items()}
 
 
-def viewer_app(shelf: Shelf, token: str) -> Starlette:
+def viewer_app(catalog: MatchCatalog, token: str) -> Starlette:
     """All of it is under /TOKEN/, since the machine's other users can reach the port too."""
     from starlette.applications import Starlette
     from starlette.exceptions import HTTPException
@@ -100,18 +99,18 @@ def viewer_app(shelf: Shelf, token: str) -> Starlette:
         if not secrets.compare_digest(given, token.encode()):
             raise HTTPException(403, "Use the whole link that breakplay view printed.", _HEADERS)
 
-    def asked(request: Request) -> Entry:
+    def asked(request: Request) -> MenuEntry:
         admit(request)
-        if entry := shelf.entries.get(request.query_params.get("name", "")):
+        if entry := catalog.entries.get(request.query_params.get("name", "")):
             return entry
         raise HTTPException(404, "That match is not in the menu. Reload the page.", _HEADERS)
 
     def page(request: Request) -> Response:
         admit(request)
-        return Response(shelf.page(), headers=_HEADERS, media_type="text/html")
+        return Response(catalog.page(), headers=_HEADERS, media_type="text/html")
 
     def summary(request: Request) -> Response:
-        body = json.dumps(shelf.summary(asked(request)))
+        body = json.dumps(catalog.summary(asked(request)))
         return Response(body, headers=_HEADERS, media_type="application/json")
 
     def samples(request: Request) -> Response:

@@ -2,19 +2,16 @@ import json
 from pathlib import Path
 
 import pytest
-from gymnasium import spaces
 
 from breakplay import BreakplayError, load_match, run_arena
 from breakplay.bundled import open_bundled
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.game import KEYS_OF, Tanks
 from breakplay.bundled.tanks.grid import load_map
-from breakplay.bundled.tanks.inputs import recorded_actions
-from breakplay.bundled.tanks.maths import snap_angle
 from breakplay.bundled.tanks.pilot import Agents
 from breakplay.bundled.tanks.roads import roads_of
-from breakplay.core import Controls
 from breakplay.core.loading import load_callable
+from breakplay.core.maths import snap_angle
 from breakplay.ghosts.agents.adaptive import Plain
 from breakplay.spec import spec_from_tables
 from tests.support import ROOT, hunt_here
@@ -118,9 +115,7 @@ def test_a_wrong_opponent_is_named(opponent, words):
 
 
 def _starts(recording, steps, **options):
-    game = Tanks(options)
-    controls = Controls(game.action_space, game.action_names)
-    return recorded_actions(recording, controls, options, steps)
+    return Tanks(options).recorded_actions(recording, steps)
 
 
 def test_recorded_inputs_drive_the_game_along_the_recorded_track(recording):
@@ -145,9 +140,8 @@ def test_longer_steps_keep_to_the_recorded_track(recording):
         assert pose[:2] == pytest.approx(track.position[8 * step, :2], abs=1)
 
 
-def test_another_game_cannot_start_from_a_recording(recording):
-    with pytest.raises(BreakplayError, match='only bundled = "tanks"'):
-        recorded_actions(recording, Controls(spaces.Discrete(18)), {}, 10)
+def test_a_folder_without_matches_holds_no_recorded_actions(tmp_path):
+    assert Tanks().recorded_actions(tmp_path, 10) is None
 
 
 def test_a_hunt_starts_from_a_recording_and_finds_a_way_to_beat_an_agent(recording, tmp_path):

@@ -5,7 +5,15 @@ from __future__ import annotations
 import math
 
 from breakplay.bundled.soccer.compiler import rule
-from breakplay.bundled.soccer.state import BOX_DEPTH, BOX_SIDE, GOAL_LINE, HOME, TEAM, Play, Player
+from breakplay.bundled.soccer.state import (
+    BOX_DEPTH,
+    BOX_SIDE,
+    GOAL_LINE,
+    HOME,
+    TEAM,
+    Footballer,
+    Play,
+)
 
 _MASK = 0xFFFFFFFF
 
@@ -27,7 +35,7 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @rule
-def apart(a: Player, b: Player) -> float:
+def apart(a: Footballer, b: Footballer) -> float:
     return length(a.x - b.x, a.y - b.y)
 
 
@@ -60,7 +68,7 @@ def nearest(play: Play, first: int, end: int, x: float, y: float) -> int:
 
 
 @rule
-def head_for(player: Player, x: float, y: float, pace: float) -> None:
+def head_for(player: Footballer, x: float, y: float, pace: float) -> None:
     """Run to a point, and slow down on arrival."""
     distance = length(x - player.x, y - player.y) + 1e-9
     scale = min(pace / distance, 3.0)

@@ -34,7 +34,7 @@ class Point:
     y: float
 
 
-class Player:
+class Footballer:
     x: float
     y: float
     vx: float
@@ -54,8 +54,8 @@ class Rules:
 
 
 class Play:
-    players: Annotated[Sequence[Player], 2 * TEAM]
-    ball: Player
+    players: Annotated[Sequence[Footballer], 2 * TEAM]
+    ball: Footballer
     trail: Annotated[Sequence[Point], TRAIL]
     """The ball after each of the last steps, as a ring."""
     held: Point

@@ -9,15 +9,15 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from breakplay.bundled.tanks import rules
-from breakplay.bundled.tanks.events import Event, Kind, Listener
+from breakplay.bundled.tanks.events import BattleEvent, Kind, Listener
 from breakplay.bundled.tanks.grid import Spot
-from breakplay.bundled.tanks.maths import Dice, snap_angle
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.bundled.tanks.tank import Command, Driver, Tank
+from breakplay.core.maths import Dice, snap_angle
 from breakplay.errors import BreakplayError
 
 
-class Shell(NamedTuple):
+class FlyingShell(NamedTuple):
     id: int
     owner: str
     fired: int
@@ -26,7 +26,7 @@ class Shell(NamedTuple):
 
 
 class Battle:
-    def __init__(self, setup: Setup, seed: int) -> None:
+    def __init__(self, setup: BattleSettings, seed: int) -> None:
         self.setup = setup
         self.seed = seed
         self.tick = 0
@@ -36,7 +36,7 @@ class Battle:
         self.everyone: dict[str, Tank] = {}
         """With those who have left: they keep their score, and may come back."""
         self.drivers: dict[str, Driver] = {}
-        self.shells: list[Shell] = []
+        self.shells: list[FlyingShell] = []
         self.over = False
         self.winner: str | None = None
         self._dice = Dice(seed)
@@ -85,7 +85,7 @@ class Battle:
             aim = snap_angle(command.aim)
             if aim != tank.aim:
                 tank.aim = aim
-                self._emit(Event(self.tick, Kind.AIM, name, tank.x, tank.y, angle=aim))
+                self._emit(BattleEvent(self.tick, Kind.AIM, name, tank.x, tank.y, angle=aim))
 
     def step(self) -> None:
         """Play one tick. Never call it once the battle is `over`."""
@@ -107,7 +107,7 @@ class Battle:
                 self._spawn(tank)
         if self.over or self.tick + 1 >= self.setup.seconds * rules.RATE:
             self._finish()
-        self._emit(Event(self.tick, Kind.TICK))
+        self._emit(BattleEvent(self.tick, Kind.TICK))
         self.tick += 1
 
     def _drive(self, tank: Tank) -> None:
@@ -124,10 +124,10 @@ class Battle:
             tank.reload = rules.RELOAD
             self._shots += 1
             flight = rules.fire(level, tank.x, tank.y, tank.turret)
-            self.shells.append(Shell(self._shots, tank.name, self.tick, flight))
+            self.shells.append(FlyingShell(self._shots, tank.name, self.tick, flight))
             self._tell(Kind.SHOT, tank, shell=self._shots)
 
-    def _fly(self, shell: Shell, tanks: list[Tank]) -> None:
+    def _fly(self, shell: FlyingShell, tanks: list[Tank]) -> None:
         age = self.tick - shell.fired
         x, y = shell.flight.at(age)
         for victim in tanks:
@@ -138,10 +138,10 @@ class Battle:
         if shell.flight.spent(age):
             self._end(shell)
 
-    def _end(self, shell: Shell) -> None:
+    def _end(self, shell: FlyingShell) -> None:
         self.shells.remove(shell)
         x, y = shell.flight.at(self.tick - shell.fired)
-        self._emit(Event(self.tick, Kind.IMPACT, shell.owner, x, y, shell=shell.id))
+        self._emit(BattleEvent(self.tick, Kind.IMPACT, shell.owner, x, y, shell=shell.id))
 
     def _destroy(self, victim: Tank, killer: Tank) -> None:
         victim.alive, victim.respawn = False, rules.RESPAWN
@@ -174,9 +174,11 @@ class Battle:
             self._tell(Kind.WON, leaders[0])
 
     def _tell(self, kind: Kind, tank: Tank, **details: Any) -> None:
-        self._emit(Event(self.tick, kind, tank.name, tank.x, tank.y, angle=tank.turret, **details))
+        self._emit(
+            BattleEvent(self.tick, kind, tank.name, tank.x, tank.y, angle=tank.turret, **details)
+        )
 
-    def _emit(self, event: Event) -> None:
+    def _emit(self, event: BattleEvent) -> None:
         for listener in self._listeners:
             listener(event)
         for listener in self._noticing.values():

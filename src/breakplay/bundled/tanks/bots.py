@@ -8,9 +8,9 @@ from typing import Literal
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import Cell, Map, centre
-from breakplay.bundled.tanks.maths import Dice, bearing, turn_between
 from breakplay.bundled.tanks.routes import exposure, route, steer
 from breakplay.bundled.tanks.tank import Command, Tank, apart
+from breakplay.core.maths import Dice, bearing, turn_between
 from breakplay.errors import BreakplayError, did_you_mean
 
 _GLANCE = 4

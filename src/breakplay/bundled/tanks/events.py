@@ -30,7 +30,7 @@ class Kind(StrEnum):
     """The tick is over, and every tank is where it is recorded."""
 
 
-class Event(NamedTuple):
+class BattleEvent(NamedTuple):
     tick: int
     kind: Kind
     player: str = ""
@@ -45,4 +45,4 @@ class Event(NamedTuple):
     text: str = ""
 
 
-Listener = Callable[[Event], None]
+Listener = Callable[[BattleEvent], None]

@@ -14,11 +14,11 @@ from gymnasium import spaces
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.battle import Battle
 from breakplay.bundled.tanks.grid import MAPS, Map, Spot, load_map, parse_map
-from breakplay.bundled.tanks.maths import Dice, bearing
 from breakplay.bundled.tanks.opponents import opponents
-from breakplay.bundled.tanks.settings import KILLS, MAX_SECONDS, Setup
+from breakplay.bundled.tanks.settings import KILLS, MAX_SECONDS, BattleSettings
 from breakplay.bundled.tanks.tank import Command, Tank, apart
 from breakplay.core import State
+from breakplay.core.maths import Dice, bearing
 from breakplay.errors import GameError, did_you_mean
 from breakplay.ghosts.agents.choice import Load
 from breakplay.ghosts.matches.model import KEYS
@@ -56,7 +56,9 @@ class Tanks:
                 hint = did_you_mean(key, DEFAULTS) or f" There are: {', '.join(DEFAULTS)}."
                 raise GameError(f'tanks has no option "{key}".{hint}')
         self._options = chosen = DEFAULTS | dict(options or {})
-        self._setup = Setup(_level(chosen["map"], folder), chosen["kills"], chosen["seconds"])
+        self._setup = BattleSettings(
+            _level(chosen["map"], folder), chosen["kills"], chosen["seconds"]
+        )
         self._opponents = opponents(chosen["opponents"], self._setup.level, folder, load)
         self._starts = _starts(chosen["start"], self._setup.level, 1 + len(self._opponents))
         self._ticks = chosen["ticks"]

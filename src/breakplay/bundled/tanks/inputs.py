@@ -12,8 +12,8 @@ import numpy as np
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.game import KEYS_OF
 from breakplay.bundled.tanks.grid import Map, Spot
-from breakplay.bundled.tanks.maths import snap_angle, turn_between
-from breakplay.bundled.tanks.settings import GAME, Setup
+from breakplay.bundled.tanks.settings import GAME, BattleSettings
+from breakplay.core.maths import snap_angle, turn_between
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.loading import find_matches, load_match
 from breakplay.ghosts.matches.model import KEYS, Track
@@ -39,7 +39,7 @@ def recorded_actions(folder: Path, chosen: Mapping[str, Any], steps: int) -> lis
         match = load_match(path)
         if match.game != GAME:
             raise BreakplayError(f"{path} is not an arena recording, so it holds no tank inputs.")
-        level = Setup.from_settings(match.settings).level
+        level = BattleSettings.from_settings(match.settings).level
         starts = [level.spawns[n - 1] for n in chosen["start"][:1] if n <= len(level.spawns)]
         lives += [
             ((track.bot, bool(starts) and _spot(track, rows[0]) not in starts), level, track, rows)

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.battle import Battle
 from breakplay.bundled.tanks.grid import Map, Spot
-from breakplay.bundled.tanks.maths import direction
 from breakplay.bundled.tanks.tank import Tank
+from breakplay.core.maths import direction
 
 _FINE = 2  # Drawn this many times too large and reduced, for smooth edges.
 _LONGEST = 700

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.bots import HABITS, Bot
-from breakplay.bundled.tanks.events import Event, Kind
+from breakplay.bundled.tanks.events import BattleEvent, Kind
 from breakplay.bundled.tanks.grid import Map
-from breakplay.bundled.tanks.maths import Dice
 from breakplay.bundled.tanks.roads import roads_of
 from breakplay.bundled.tanks.routes import steer
 from breakplay.bundled.tanks.tank import Command, Tank
-from breakplay.ghosts.agents.deaths import Death, Past, place_deaths, place_past
-from breakplay.ghosts.agents.protocol import GLANCES, Briefing, Enemy
-from breakplay.ghosts.agents.seat import AgentError, MakeAgent, Seat
+from breakplay.core.maths import Dice
+from breakplay.ghosts.agents.controller import AgentController, AgentError, MakeAgent
+from breakplay.ghosts.agents.deaths import KillHistory, RecordedDeath, place_deaths, place_history
+from breakplay.ghosts.agents.protocol import DECISIONS_PER_SECOND, Briefing, Enemy
 
 GUNNERY = HABITS["patrol"]
 """How every agent shoots, and every ghost that fires back. It is the middling bot's way."""
 
-_GLANCE = rules.RATE // GLANCES
+_GLANCE = rules.RATE // DECISIONS_PER_SECOND
 _ARRIVED = 0.3
 
 
@@ -36,78 +36,84 @@ class Gunner(Bot):
 class Pilot:
     """One life of an agent's tank, from its spawn."""
 
-    def __init__(self, seat: Seat, level: Map, me: Tank, seed: int) -> None:
-        self._seat, self._level, self._gunner = seat, level, Gunner(level, seed)
+    def __init__(self, controller: AgentController, level: Map, me: Tank, seed: int) -> None:
+        self._controller, self._level, self._gunner = controller, level, Gunner(level, seed)
         self._ticks = 0
         self.seen: list[Tank] = []
         """The enemies in sight at its last glance."""
-        seat.spawn(seat.graph.nearest_node((me.x, me.y, 0.0)))
+        controller.spawn(controller.graph.nearest_node((me.x, me.y, 0.0)))
 
     def drive(self, tick: int, me: Tank, enemies: Sequence[Tank]) -> Command:
-        seat, x, y = self._seat, me.x, me.y
+        controller, x, y = self._controller, me.x, me.y
         if self._ticks % _GLANCE == 0:
             enemies = self.seen = [
                 e for e in enemies if rules.in_sight(self._level, x, y, e.x, e.y)
             ]
             shown = tuple([Enemy(e.name, (e.x, e.y, 0.0)) for e in enemies])
-            seat.ask(tick, tick / rules.RATE, (x, y, 0.0), shown)
+            controller.ask(tick, tick / rules.RATE, (x, y, 0.0), shown)
         self._ticks += 1
         trigger, aim = self._gunner.drive(me, enemies)
-        keys = trigger if seat.order.fire else 0
-        if not seat.order.halt:
-            to_x, to_y, _ = seat.graph.points[seat.node]
+        keys = trigger if controller.order.fire else 0
+        if not controller.order.halt:
+            to_x, to_y, _ = controller.graph.points[controller.node]
             if abs(to_x - x) >= _ARRIVED or abs(to_y - y) >= _ARRIVED:
                 keys |= steer(x, y, me.rotation, to_x, to_y)
-            elif seat.onward():
-                keys |= steer(x, y, me.rotation, *seat.graph.points[seat.node][:2])
+            elif controller.onward():
+                keys |= steer(x, y, me.rotation, *controller.graph.points[controller.node][:2])
         return Command(keys, me.rotation if aim is None else aim)
 
 
 class Agents:
     """Makes an agent's driver for each new battle."""
 
-    def __init__(self, name: str, make: MakeAgent, level: Map, earlier: Sequence[Past]) -> None:
+    def __init__(
+        self, name: str, make: MakeAgent, level: Map, earlier: Sequence[KillHistory]
+    ) -> None:
         self._name, self._make, roads = name, make, roads_of(level)
-        self._earlier = tuple(place_past(past, roads, roads.clear) for past in earlier)
+        self._earlier = tuple(place_history(past, roads, roads.clear) for past in earlier)
 
     def __call__(self, level: Map, seed: int) -> AgentDriver:
         dice = Dice(seed)
         try:
-            seat = Seat(self._make, Briefing(roads_of(level), dice.bits(), self._earlier))
+            controller = AgentController(
+                self._make, Briefing(roads_of(level), dice.bits(), self._earlier)
+            )
         except AgentError as error:
             raise AgentError(f"The agent {self._name} failed {error}") from None
-        return AgentDriver(self._name, seat, level, dice)
+        return AgentDriver(self._name, controller, level, dice)
 
 
 class AgentDriver:
     """A `Driver` for a live battle, which tells its agent of each kill as it happens."""
 
-    def __init__(self, name: str, seat: Seat, level: Map, dice: Dice) -> None:
-        self._name, self._seat, self._level, self._dice = name, seat, level, dice
+    def __init__(self, name: str, controller: AgentController, level: Map, dice: Dice) -> None:
+        self._name, self._controller, self._level, self._dice = name, controller, level, dice
         self._pilot: Pilot | None = None
         self._me = ""
         self._tick = 0
         self._fell = (0.0, 0.0, 0.0)
 
     def drive(self, me: Tank, enemies: Sequence[Tank]) -> Command:
-        seat = self._seat
+        controller = self._controller
         if self._pilot is None:
-            self._me, self._pilot = me.name, Pilot(seat, self._level, me, self._dice.bits())
+            self._me, self._pilot = me.name, Pilot(controller, self._level, me, self._dice.bits())
         # It hears no event from before its own joining, so it meets players as they spawn.
-        seat.players += tuple(e.name for e in enemies if e.name not in seat.players)
+        controller.players += tuple(e.name for e in enemies if e.name not in controller.players)
         try:
             return self._pilot.drive(self._tick, me, enemies)
         except AgentError as error:
             raise AgentError(f"The agent {self._name} failed {error}") from None
         finally:
-            seat.orders.clear()  # Nobody reads these here, and each saved game would hold them.
-            seat.taken.clear()
+            controller.orders.clear()  # Unused here, and they would make saved games grow.
+            controller.taken.clear()
 
-    def notice(self, event: Event) -> None:
+    def notice(self, event: BattleEvent) -> None:
         if event.kind is Kind.TICK:
             self._tick = event.tick + 1
         elif event.kind is Kind.LEAVE:
-            self._seat.players = tuple(p for p in self._seat.players if p != event.player)
+            self._controller.players = tuple(
+                p for p in self._controller.players if p != event.player
+            )
         elif event.kind is Kind.DESTROYED:
             self._fell = (event.x, event.y, 0.0)
             if event.player == self._me:
@@ -115,6 +121,6 @@ class AgentDriver:
         elif event.kind is Kind.SCORE:
             killer, victim = (None if n == self._me else n for n in (event.player, event.other))
             where = (event.x, event.y, 0.0)
-            death = Death(event.tick / rules.RATE, killer, victim, where, self._fell)
+            death = RecordedDeath(event.tick / rules.RATE, killer, victim, where, self._fell)
             roads = roads_of(self._level)
-            self._seat.news += place_deaths([death], roads, roads.clear)
+            self._controller.news += place_deaths([death], roads, roads.clear)

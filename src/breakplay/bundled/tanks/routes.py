@@ -8,7 +8,7 @@ import math
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import Cell, Map
-from breakplay.bundled.tanks.maths import bearing, turn_between
+from breakplay.core.maths import bearing, turn_between
 
 _PIVOT = 30.0
 """Further off course than this a tank turns on the spot, so it never circles its goal."""

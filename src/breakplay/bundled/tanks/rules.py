@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from breakplay.bundled.tanks.grid import Map, Spot
-from breakplay.bundled.tanks.maths import Dice, direction
+from breakplay.core.maths import Dice, direction
 
 RATE = 64
 """Ticks a second."""

@@ -19,7 +19,7 @@ _VERSION = 1
 
 
 @dataclass(frozen=True)
-class Setup:
+class BattleSettings:
     level: Map
     kills: int = KILLS
     """The first player with this many wins."""
@@ -52,7 +52,7 @@ class Setup:
         }
 
     @classmethod
-    def from_settings(cls, settings: Mapping[str, Any]) -> Setup:
+    def from_settings(cls, settings: Mapping[str, Any]) -> BattleSettings:
         """The setup of a recorded match."""
         if settings.get("rules") != _VERSION:
             raise BreakplayError(

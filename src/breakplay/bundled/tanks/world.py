@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from breakplay.bundled.tanks import rules
-from breakplay.bundled.tanks.maths import Dice, snap_angle
 from breakplay.bundled.tanks.pilot import GUNNERY, Gunner, Pilot
 from breakplay.bundled.tanks.roads import roads_of
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.bundled.tanks.tank import Command, Tank
+from breakplay.core.maths import Dice, snap_angle
 from breakplay.errors import BreakplayError
-from breakplay.ghosts.agents.seat import Seat
+from breakplay.ghosts.agents.controller import AgentController
 from breakplay.ghosts.matches.model import Match, Point, Shell
-from breakplay.ghosts.worlds.protocol import Blow, Pose
-from breakplay.ghosts.worlds.tracks import Cast, Ghost, Part
+from breakplay.ghosts.worlds.protocol import Outcome, Pose, World, WorldOptions
+from breakplay.ghosts.worlds.tracks import Ghost, GhostTrack, resample
 
 _AGENT = ""
 """No recorded player has this name."""
@@ -34,15 +34,17 @@ class _Shot(NamedTuple):
 
 
 class TankWorld:
-    def __init__(self, match: Match, cast: Cast, fire_back: bool) -> None:
+    def __init__(self, match: Match, options: WorldOptions) -> None:
+        self.tracks = resample(match, rules.RATE)
         try:
-            self.level = Setup.from_settings(match.settings).level
+            self.level = BattleSettings.from_settings(match.settings).level
         except BreakplayError as error:
             raise BreakplayError(f"{match.name}: {error}") from None
-        self._cast, self.fire_back = cast, fire_back
+        self.fire_back = options.fire_back
+        self.map_text: str | None = self.level.text
         self.graph = roads_of(self.level)
-        for part in cast.parts:
-            self._check(match.name, part)
+        for stay in self.tracks.stays:
+            self._check(match.name, stay)
         self.shots = [shot for shell in match.shells if (shot := self._recorded(shell))]
         self.fired = [shot.fired for shot in self.shots]
         self.longest = max([rules.RELOAD, *(shot.until - shot.fired for shot in self.shots)])
@@ -51,20 +53,25 @@ class TankWorld:
     def clear(self, a: Point, b: Point) -> bool:
         return self.graph.clear(a, b)
 
+    def same_level(self, other: World) -> bool:
+        return other.map_text == self.map_text
+
     def settings(self) -> dict[str, Any]:
         gunnery = {name: getattr(GUNNERY, name) for name in ("reaction", "spread", "lead")}
         return {"rules": "tanks", "rate": rules.RATE, "map": self.level.name, **gunnery}
 
-    def spawn(self, seat: Seat, tick: int, ghosts: Sequence[Ghost], dice: Dice) -> _Life:
+    def spawn(
+        self, controller: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
+    ) -> _TankEpisode:
         x, y = rules.pick_spawn(self.level, dice, (ghost[1:3] for ghost in ghosts))
         angle = rules.spawn_rotation(self.level, x, y)
         me = Tank(_AGENT, x, y, angle, angle, alive=True, aim=angle)
-        return _Life(self, me, seat, tick, ghosts, dice)
+        return _TankEpisode(self, me, controller, tick, ghosts, dice)
 
-    def judge(self, parts: Sequence[Part]) -> list[Blow]:
-        name = parts[0].name
+    def judge(self, stays: Sequence[GhostTrack]) -> list[Outcome]:
+        name = stays[0].name
         return [
-            Blow(True, victim) if name == owner else Blow(False, owner)
+            Outcome(True, victim) if name == owner else Outcome(False, owner)
             for (victim, _), owner in self._hits.items()
             if name in (owner, victim)
         ]
@@ -78,15 +85,15 @@ class TankWorld:
         hits: dict[tuple[str, int], str] = {}
         for fired, _, owner, flight in self.shots:
             ticks = range(fired + 1, fired + _flying_time(flight) + 1)
-            others = [part for part in self._cast.parts if part.name != owner]
+            others = [stay for stay in self.tracks.stays if stay.name != owner]
             struck = (
-                (part.name, tick)
+                (stay.name, tick)
                 for tick in ticks
-                for part in others
-                if part.start < tick < part.stop
-                and part.alive[tick - part.start - 1]
+                for stay in others
+                if stay.start < tick < stay.stop
+                and stay.alive[tick - stay.start - 1]
                 and rules.hits(
-                    *flight.at(tick - fired), *part.poses[tick - part.start, :2].tolist()
+                    *flight.at(tick - fired), *stay.poses[tick - stay.start, :2].tolist()
                 )
             )
             if hit := next((hit for hit in struck if hit not in hits), None):
@@ -95,19 +102,19 @@ class TankWorld:
 
     def _recorded(self, shell: Shell) -> _Shot | None:
         fired, until = round(shell.start * rules.RATE), round(shell.end * rules.RATE)
-        for part in self._cast.parts:
-            if part.name == shell.owner and part.start <= fired < part.stop:
-                x, y, _, turret = part.poses[fired - part.start].tolist()
+        for stay in self.tracks.stays:
+            if stay.name == shell.owner and stay.start <= fired < stay.stop:
+                x, y, _, turret = stay.poses[fired - stay.start].tolist()
                 if self.clear((x, y, 0.0), (x, y, 0.0)):
                     return _Shot(fired, until, shell.owner, rules.fire(self.level, x, y, turret))
         return None
 
-    def _check(self, match: str, part: Part) -> None:
+    def _check(self, match: str, stay: GhostTrack) -> None:
         solid = np.array(self.level.solid)
-        x, y = np.clip(part.poses[:, :2], 0, np.array(solid.shape) - 1).astype(int).T
-        if (stuck := solid[x, y] & part.alive).any():
+        x, y = np.clip(stay.poses[:, :2], 0, np.array(solid.shape) - 1).astype(int).T
+        if (stuck := solid[x, y] & stay.alive).any():
             raise BreakplayError(
-                f"{match}: at {(part.start + stuck.argmax()) / rules.RATE:.2f} s, {part.name} is "
+                f"{match}: at {(stay.start + stuck.argmax()) / rules.RATE:.2f} s, {stay.name} is "
                 "in a wall or off the map, so the recording does not fit its map."
             )
 
@@ -117,12 +124,18 @@ def _flying_time(flight: rules.Flight) -> int:
     return next(age for age in range(max(1, about), about + 3) if flight.spent(age))
 
 
-class _Life:
+class _TankEpisode:
     def __init__(
-        self, world: TankWorld, me: Tank, seat: Seat, tick: int, ghosts: Sequence[Ghost], dice: Dice
+        self,
+        world: TankWorld,
+        me: Tank,
+        controller: AgentController,
+        tick: int,
+        ghosts: Sequence[Ghost],
+        dice: Dice,
     ) -> None:
         self._world, self._me, self._dice = world, me, dice
-        self._pilot = Pilot(seat, world.level, me, dice.bits())
+        self._pilot = Pilot(controller, world.level, me, dice.bits())
         self._tanks: dict[str, Tank] = {}
         """The living ghosts."""
         self._gunners: dict[str, Gunner] = {}
@@ -135,7 +148,7 @@ class _Life:
         self._loaded = {shot.owner: shot.fired + rules.RELOAD for shot in recent}
         """The tick from which each can fire again."""
 
-    def step(self, tick: int, ghosts: Sequence[Ghost]) -> Blow | None:
+    def step(self, tick: int, ghosts: Sequence[Ghost]) -> Outcome | None:
         me, world, tanks = self._me, self._world, list(self._tanks.values())
         command = self._pilot.drive(tick, me, tanks)
         replies = self._replies(tick) if world.fire_back and self._pilot.seen else ()
@@ -143,7 +156,7 @@ class _Life:
             self._gunners.clear()
         me.x, me.y, me.rotation = rules.move(world.level, me.x, me.y, me.rotation, command.keys)
         self._follow(ghosts)
-        blow = self._fly(tick, tanks) if self._flying else None
+        outcome = self._fly(tick, tanks) if self._flying else None
         for tank, wish in ((me, command), *replies):
             if tank.alive:
                 self._gun(tick, tank, wish)
@@ -151,7 +164,7 @@ class _Life:
             self._flying.append(world.shots[self._next])
             self._loaded[self._flying[-1].owner] = tick + rules.RELOAD
             self._next += 1
-        return blow
+        return outcome
 
     def pose(self) -> Pose:
         me = self._me
@@ -198,7 +211,7 @@ class _Life:
             self._added.append(_Shot(tick, tick + _flying_time(flight), tank.name, flight))
             self._flying.append(self._added[-1])
 
-    def _fly(self, tick: int, tanks: Sequence[Tank]) -> Blow | None:
+    def _fly(self, tick: int, tanks: Sequence[Tank]) -> Outcome | None:
         """A ghost's shell passes through other ghosts: only the recording can destroy them."""
         me, spent = self._me, False
         for fired, until, owner, flight in self._flying:
@@ -206,9 +219,9 @@ class _Life:
             if owner == _AGENT:
                 for tank in tanks:
                     if tank.alive and rules.hits(x, y, tank.x, tank.y):
-                        return Blow(True, tank.name)
+                        return Outcome(True, tank.name)
             elif rules.hits(x, y, me.x, me.y):
-                return Blow(False, owner)
+                return Outcome(False, owner)
             spent = spent or until <= tick
         if spent:
             self._flying = [shot for shot in self._flying if shot.until > tick]

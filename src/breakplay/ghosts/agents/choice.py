@@ -12,7 +12,7 @@ from typing import Any
 
 from breakplay.errors import BreakplayError, did_you_mean
 from breakplay.ghosts.agents.adaptive import Adaptive, Plain
-from breakplay.ghosts.agents.seat import AgentError, MakeAgent, describe_failure
+from breakplay.ghosts.agents.controller import AgentError, MakeAgent, describe_failure
 
 Value = bool | int | float | str
 Range = tuple[float, float] | list[Value]

@@ -10,7 +10,7 @@ from breakplay.ghosts.agents.protocol import Kill, Record
 from breakplay.ghosts.matches.model import DEATHS, Match, Point
 
 
-class Death(NamedTuple):
+class RecordedDeath(NamedTuple):
     time: float
     killer: str | None
     victim: str | None
@@ -18,27 +18,29 @@ class Death(NamedTuple):
     victim_at: Point | None
 
 
-class Past(NamedTuple):
+class KillHistory(NamedTuple):
     """What is remembered of a match, before it is placed on any graph."""
 
     players: tuple[str, ...]
-    deaths: tuple[Death, ...]
+    deaths: tuple[RecordedDeath, ...]
 
-    def until(self, time: float) -> Past:
-        return Past(self.players, tuple(death for death in self.deaths if death.time < time))
+    def until(self, time: float) -> KillHistory:
+        return KillHistory(self.players, tuple(death for death in self.deaths if death.time < time))
 
 
-def past_of(match: Match) -> Past:
+def kill_history(match: Match) -> KillHistory:
     """A suicide is a death that nobody scored."""
     deaths = (
-        Death(e.time, None if e.kind == "suicide" else e.actor, e.victim, e.actor_at, e.victim_at)
+        RecordedDeath(
+            e.time, None if e.kind == "suicide" else e.actor, e.victim, e.actor_at, e.victim_at
+        )
         for e in match.events
         if e.kind in DEATHS
     )
-    return Past(match.players, tuple(deaths))
+    return KillHistory(match.players, tuple(deaths))
 
 
-def place_deaths(deaths: Iterable[Death], graph: Graph, clear: Clear) -> tuple[Kill, ...]:
+def place_deaths(deaths: Iterable[RecordedDeath], graph: Graph, clear: Clear) -> tuple[Kill, ...]:
     def edge(name: str | None, point: Point | None) -> int | None:
         return None if name is None or point is None else graph.place(point, clear)
 
@@ -48,5 +50,5 @@ def place_deaths(deaths: Iterable[Death], graph: Graph, clear: Clear) -> tuple[K
     )
 
 
-def place_past(past: Past, graph: Graph, clear: Clear) -> Record:
-    return Record(past.players, place_deaths(past.deaths, graph, clear))
+def place_history(history: KillHistory, graph: Graph, clear: Clear) -> Record:
+    return Record(history.players, place_deaths(history.deaths, graph, clear))

@@ -13,23 +13,23 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from breakplay.core.files import decode_text
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.choice import Choice, Value
-from breakplay.ghosts.agents.deaths import Past
+from breakplay.ghosts.agents.deaths import KillHistory
 from breakplay.ghosts.matches.header import read_capped
 
-Memories = Mapping[str, Sequence[Past]]
+Memories = Mapping[str, Sequence[KillHistory]]
 """Earlier matches, by the text of their map."""
 
 _LARGEST = 64 << 20
 
 
-class _File(BaseModel):
+class _AgentFile(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     format: Literal["breakplay-agent"]
     version: Literal[1]
     agent: str
     parameters: dict[str, Value]
-    earlier: dict[str, list[Past]] = {}
+    earlier: dict[str, list[KillHistory]] = {}
 
 
 def choose(
@@ -42,7 +42,7 @@ def choose(
         return Choice(str(agent), dict(values), folder), {}
     path = folder / agent
     try:
-        stored = _File.model_validate_json(decode_text(read_capped(path, _LARGEST), path))
+        stored = _AgentFile.model_validate_json(decode_text(read_capped(path, _LARGEST), path))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "the file"

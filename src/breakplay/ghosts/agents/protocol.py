@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from breakplay.ghosts.agents.graph import Graph
 from breakplay.ghosts.matches.model import Point
 
-GLANCES = 16
+DECISIONS_PER_SECOND = 16
 """How many times a second an agent is asked."""
 
 
@@ -79,4 +79,4 @@ class Agent(Protocol):
     """
 
     def act(self, view: View) -> Order | int | None:
-        """Called `GLANCES` times a second while it lives. A node alone stands for `Order(node)`."""
+        """Called 16 times a second while it lives. A node alone stands for `Order(node)`."""

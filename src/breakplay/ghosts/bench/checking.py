@@ -1,12 +1,15 @@
-"""A check on the rules: each recorded player's own track, put through them in the agent's place."""
+"""How far a result can be trusted: the world beside the recording, and warnings."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.agents.choice import Choice
+from breakplay.ghosts.bench.scenario import Scenario
 from breakplay.ghosts.matches.model import Match
+from breakplay.ghosts.worlds.duel import DuelWorld
 
 MOST_PLAYERS = 16
 """Those who stayed longest are checked. Each costs about as much as a run."""
@@ -22,20 +25,52 @@ class PlayerCheck:
     model_deaths: int
 
 
-def check_players(match: Match, stage: Stage) -> tuple[PlayerCheck, ...]:
+@dataclass(frozen=True)
+class CheckedMatch:
+    match: Match
+    checks: tuple[PlayerCheck, ...]
+    kills_in_sight: int
+    """How many recorded kills the world's line of sight allows."""
+
+
+def check_match(match: Match, scenario: Scenario) -> CheckedMatch:
+    """Puts each recorded player's own track through the world's rules, in the agent's place."""
     stayed: Counter[str] = Counter()
-    for part in stage.cast.parts:
-        stayed[part.name] += len(part.alive)
+    for stay in scenario.tracks.stays:
+        stayed[stay.name] += len(stay.alive)
     kills, checks = match.kills, []
     for name in sorted(name for name, _ in stayed.most_common(MOST_PLAYERS)):
-        blows = stage.world.judge([part for part in stage.cast.parts if part.name == name])
-        scored = sum(blow.scored for blow in blows)
+        outcomes = scenario.world.judge(
+            [stay for stay in scenario.tracks.stays if stay.name == name]
+        )
+        scored = sum(outcome.scored for outcome in outcomes)
         real = sum(kill.actor == name for kill in kills), sum(kill.victim == name for kill in kills)
-        checks.append(PlayerCheck(name, *real, scored, len(blows) - scored))
-    return tuple(checks)
+        checks.append(PlayerCheck(name, *real, scored, len(outcomes) - scored))
+    ends = ((kill.actor_at, kill.victim_at) for kill in kills)
+    in_sight = sum(scenario.world.clear(a, b) for a, b in ends if a and b)
+    return CheckedMatch(match, tuple(checks), in_sight)
 
 
-def kills_in_sight(match: Match, stage: Stage) -> int:
-    """How many real kills the model's line of sight allows."""
-    ends = ((kill.actor_at, kill.victim_at) for kill in match.kills)
-    return sum(stage.world.clear(a, b) for a, b in ends if a and b)
+def notes_on(
+    tested: Sequence[tuple[Match, Scenario]], choices: Sequence[Choice], duel: Mapping[str, float]
+) -> Iterator[str]:
+    """Warnings that a reader of the result would not guess from its numbers."""
+    scenarios = [scenario for _, scenario in tested]
+    for match, scenario in tested:
+        yield from (f"{scenario.name}: {warning}" for warning in match.warnings)
+        first = next(other for other in scenarios if other.original == scenario.original)
+        if first is not scenario:
+            yield (
+                f"{scenario.name} is a copy of {first.name}. Neither is an earlier match to the "
+                "other, and intervals count them as one."
+            )
+        if not scenario.world.graph.edges:
+            yield f"{scenario.name}: its players hardly move, so the agent has nowhere to go."
+    remembers = any(c.agent == "adaptive" and c.values.get("memory") for c in choices)
+    if remembers and not any(scenario.earlier for scenario in scenarios):
+        yield (
+            "No match has an earlier one on its level, so memory only weakens the lessons of the "
+            "match itself. Name matches in the order they were played, or add --earlier."
+        )
+    if duel and not any(isinstance(scenario.world, DuelWorld) for scenario in scenarios):
+        yield "--duel changes nothing here: arena matches are played under the tank rules."

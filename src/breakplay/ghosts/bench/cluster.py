@@ -13,7 +13,7 @@ from typing import Any, Self
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.choice import Choice
 from breakplay.ghosts.bench.jobs import Job
-from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.bench.scenario import Scenario
 from breakplay.ghosts.bench.workers import Crew
 from breakplay.workers.cluster.bundle import bundle
 from breakplay.workers.cluster.link import Link
@@ -27,7 +27,7 @@ class ClusterCrew:
         self,
         address: str,
         choices: Sequence[Choice],
-        stages: Sequence[Stage],
+        stages: Sequence[Scenario],
         timeout: float,
         *,
         second: bool = False,
@@ -79,7 +79,7 @@ class ClusterCrew:
 
 class _Station:
     def __init__(
-        self, stages: Sequence[Stage], timeout: float, second: bool, root: Path, tick: object
+        self, stages: Sequence[Scenario], timeout: float, second: bool, root: Path, tick: object
     ) -> None:
         self._root, self._exit = root, contextlib.ExitStack()
         self._crew = self._exit.enter_context(Crew(stages, 1, timeout, second=second))

@@ -14,18 +14,20 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.bundled.tanks.maths import Dice
+from breakplay.core.maths import Dice
+from breakplay.ghosts.agents.controller import AgentController, MakeAgent
 from breakplay.ghosts.agents.protocol import Briefing, Order
-from breakplay.ghosts.agents.seat import MakeAgent, Seat
-from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.bench.scenario import Scenario
 from breakplay.ghosts.matches.model import Point, Shell
-from breakplay.ghosts.worlds.protocol import Life
+from breakplay.ghosts.worlds.protocol import ActiveEpisode
+
+Ending = Literal["kill", "death", "end"]
 
 
 class Episode(NamedTuple):
     start: float
     end: float
-    outcome: Literal["kill", "death", "end"]
+    outcome: Ending
     """It is "end" if the agent was still alive when the match, or the span, ran out."""
     opponent: str | None
     at: Point
@@ -45,7 +47,7 @@ class Detail:
 
 
 @dataclass(frozen=True)
-class Run:
+class Playthrough:
     episodes: tuple[Episode, ...]
     digest: str
     """Of every pose and outcome."""
@@ -60,47 +62,55 @@ def derive_seed(*parts: object) -> int:
 
 
 def play(
-    stage: Stage,
+    scenario: Scenario,
     make: MakeAgent,
     seed: int,
     ticks: range | None = None,
     *,
     detailed: bool = False,
-    pulse: MutableSequence[int] | None = None,
-) -> Run:
+    heartbeat: MutableSequence[int] | None = None,
+) -> Playthrough:
     """Raises `AgentError`. From a late start, the agent first hears of all the kills before it."""
-    cast, world, rate = stage.cast, stage.world, stage.cast.rate
-    ticks = range(cast.ticks) if ticks is None else ticks
-    briefing = Briefing(world.graph, derive_seed("agent", seed, stage.key) >> 32, stage.earlier)
-    seat, luck = Seat(make, briefing, pulse), derive_seed("luck", seed, stage.key)
-    rosters = cast.rosters()
-    seat.players = list(rosters.values())[bisect_right(list(rosters), ticks.start) - 1]
+    tracks, world, rate = scenario.tracks, scenario.world, scenario.tracks.rate
+    ticks = range(tracks.ticks) if ticks is None else ticks
+    briefing = Briefing(
+        world.graph, derive_seed("agent", seed, scenario.key) >> 32, scenario.earlier
+    )
+    controller, luck = (
+        AgentController(make, briefing, heartbeat),
+        derive_seed("luck", seed, scenario.key),
+    )
+    rosters = tracks.rosters()
+    controller.players = list(rosters.values())[bisect_right(list(rosters), ticks.start) - 1]
     # News is a tick old: the agent chooses before the tick in which a kill falls is over.
-    untold = deque((cast.tick_at(kill.time), kill) for kill in stage.kills)
+    untold = deque((tracks.tick_at(kill.time), kill) for kill in scenario.kills)
     poses, episodes, shells = array("f"), [], []
-    life: Life | None = None
+    episode: ActiveEpisode | None = None
     began = 0
-    for tick, ghosts in zip(ticks, cast.frames(ticks.start, ticks.stop), strict=True):
+    for tick, ghosts in zip(ticks, tracks.frames(ticks.start, ticks.stop), strict=True):
         while untold and untold[0][0] < tick:
-            seat.news.append(untold.popleft()[1])
-        seat.players = rosters.get(tick, seat.players)
-        if life is None:
+            controller.news.append(untold.popleft()[1])
+        controller.players = rosters.get(tick, controller.players)
+        if episode is None:
             # Dice by the tick, so that two agents that spawn at one time get the same luck.
-            life, began, blow = world.spawn(seat, tick, ghosts, Dice(luck + tick)), tick, None
+            episode, began, outcome = (
+                world.spawn(controller, tick, ghosts, Dice(luck + tick)),
+                tick,
+                None,
+            )
         else:
-            blow = life.step(tick, ghosts)
-        pose = life.pose()
+            outcome = episode.step(tick, ghosts)
+        pose = episode.pose()
         poses.extend(pose)
-        if blow or tick == ticks.stop - 1:
-            span, at = (began / rate, tick / rate), pose[:3]
-            if blow is None:
-                episodes.append(Episode(*span, "end", None, at))
-            else:
-                outcome: Literal["kill", "death"] = "kill" if blow.scored else "death"
-                episodes.append(Episode(*span, outcome, blow.opponent, at))
-            shells += life.shells(tick) if detailed else []
-            life = None
+        if outcome or tick == ticks.stop - 1:
+            kind: Ending = "end" if not outcome else "kill" if outcome.scored else "death"
+            opponent = outcome.opponent if outcome else None
+            episodes.append(Episode(began / rate, tick / rate, kind, opponent, pose[:3]))
+            shells += episode.shells(tick) if detailed else []
+            episode = None
     trail = np.frombuffer(poses, np.float32).reshape(-1, 5)
     digest = hashlib.sha256(trail.astype("<f4").tobytes() + json.dumps(episodes).encode())
-    detail = Detail(ticks.start, trail, tuple(shells), seat.costs()) if detailed else None
-    return Run(tuple(episodes), digest.hexdigest(), Counter(seat.taken), seat.orders, detail)
+    detail = Detail(ticks.start, trail, tuple(shells), controller.costs()) if detailed else None
+    return Playthrough(
+        tuple(episodes), digest.hexdigest(), Counter(controller.taken), controller.orders, detail
+    )

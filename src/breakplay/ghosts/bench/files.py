@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.core.privacy import without_paths
-from breakplay.ghosts.bench.results import GhostResult, Side, Span, Tuning
+from breakplay.ghosts.bench.results import GhostResult, Scorecard, Tuning
+from breakplay.ghosts.bench.scenario import Span
 
 VERSION = 1
 
@@ -18,12 +19,12 @@ def ghost_json(result: GhostResult) -> dict[str, Any]:
     return {
         "format": "breakplay-ghosts",
         "version": VERSION,
-        **_side(result.agent, result.objective),
+        **_scorecard(result.agent, result.objective),
         "seed": result.seed,
         "runs": len(result.agent.runs[0]),
         "ghosts": result.ghosts,
         "objective": result.objective,
-        "against": result.against and _side(result.against, result.objective),
+        "against": result.against and _scorecard(result.against, result.objective),
         "difference": lead and dataclasses.asdict(lead),
         "verdict": result.verdict,
         "matches": [_match(result, index) for index in range(len(result.matches))],
@@ -60,37 +61,37 @@ def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _shareable(one) if isinstance(one, str) else one for name, one in values.items()}
 
 
-def _counts(side: Side) -> dict[str, Any]:
-    return {name: getattr(side, name) for name in ("kills", "deaths", "episodes", "digest")}
+def _counts(card: Scorecard) -> dict[str, Any]:
+    return {name: getattr(card, name) for name in ("kills", "deaths", "episodes", "digest")}
 
 
-def _side(side: Side, objective: str) -> dict[str, Any]:
+def _scorecard(card: Scorecard, objective: str) -> dict[str, Any]:
     return {
-        "agent": side.agent,
-        "parameters": _parameters(side.parameters),
-        **_counts(side),
-        "rate": dataclasses.asdict(side.rate(objective)),
+        "agent": card.agent,
+        "parameters": _parameters(card.parameters),
+        **_counts(card),
+        "rate": dataclasses.asdict(card.rate(objective)),
     }
 
 
 def _span(span: Span) -> dict[str, Any]:
-    stage = span.stage
+    scenario = span.scenario
     return {
-        "name": stage.name,
+        "name": scenario.name,
         "span": list(span.seconds),
-        "level": stage.level + 1,
-        "earlier": list(stage.earlier_names),
-        "model": stage.world.settings(),
+        "level": scenario.level + 1,
+        "earlier": list(scenario.earlier_names),
+        "model": scenario.world.settings(),
     }
 
 
-def _played(side: Side) -> dict[str, Any]:
+def _played(card: Scorecard) -> dict[str, Any]:
     return {
-        **_counts(side),
-        "opponents": {n: {"kills": k, "deaths": d} for n, (k, d) in side.opponents().items()},
+        **_counts(card),
+        "opponents": {n: {"kills": k, "deaths": d} for n, (k, d) in card.opponents().items()},
         "outcomes": [
             {"run": number, **episode._asdict(), "at": [round(value, 3) for value in episode.at]}
-            for number, run in enumerate(side.runs[0], 1)
+            for number, run in enumerate(card.runs[0], 1)
             for episode in run.episodes
         ],
     }
@@ -98,7 +99,7 @@ def _played(side: Side) -> dict[str, Any]:
 
 def _match(result: GhostResult, index: int) -> dict[str, Any]:
     tested, span = result.matches[index], result.agent.spans[index]
-    match, graph = tested.match, span.stage.world.graph
+    match, graph = tested.match, span.scenario.world.graph
     return {
         **_span(span),
         "players": len(match.players),

@@ -16,9 +16,9 @@ from typing import Any
 from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, describe_exception
 from breakplay.ghosts.agents.choice import Choice, Declared, maker
-from breakplay.ghosts.agents.seat import OUTSIDE, STARTING, AgentError
-from breakplay.ghosts.bench.episodes import Run, play
-from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.agents.controller import OUTSIDE, STARTING, AgentError
+from breakplay.ghosts.bench.episodes import Playthrough, play
+from breakplay.ghosts.bench.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class Job:
     detailed: bool = False
 
 
-def do(job: Job, stages: Mapping[int, Stage], pulse: MutableSequence[int]) -> Run | Declared:
+def do(
+    job: Job, stages: Mapping[int, Scenario], pulse: MutableSequence[int]
+) -> Playthrough | Declared:
     pulse[0] = STARTING
     make, declared = maker(job.choice, load_callable)
     pulse[0] = OUTSIDE
@@ -39,7 +41,7 @@ def do(job: Job, stages: Mapping[int, Stage], pulse: MutableSequence[int]) -> Ru
         return declared
     stage = stages[job.stage]
     try:
-        run = play(stage, make, job.seed, job.ticks, detailed=job.detailed, pulse=pulse)
+        run = play(stage, make, job.seed, job.ticks, detailed=job.detailed, heartbeat=pulse)
     except AgentError as error:
         raise AgentError(f"The agent {job.choice.name} failed in {stage.name} {error}") from None
     return replace(run, orders=[]) if job.choice.bundled else run
@@ -58,7 +60,7 @@ def serve(pipe: Connection, shared_pulse: Any, quiet: bool) -> None:
     sys.stdout = sys.stderr
     threading.Thread(target=_die_with_parent, daemon=True).start()
     pulse: Any = memoryview(shared_pulse).cast("B").cast("q")
-    stages: dict[int, Stage] = {}
+    stages: dict[int, Scenario] = {}
     try:
         pipe.send(None)
         while True:
@@ -67,7 +69,7 @@ def serve(pipe: Connection, shared_pulse: Any, quiet: bool) -> None:
         pass
 
 
-def _answer(message: bytes, stages: dict[int, Stage], pulse: MutableSequence[int]) -> Any:
+def _answer(message: bytes, stages: dict[int, Scenario], pulse: MutableSequence[int]) -> Any:
     try:
         job, stage = pickle.loads(message)
         if stage is not None:

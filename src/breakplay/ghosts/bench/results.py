@@ -1,4 +1,4 @@
-"""What the bench found."""
+"""The results of `ghost` and `tune`."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from breakplay.ghosts.agents.choice import Range, Value
-from breakplay.ghosts.bench.checking import PlayerCheck
-from breakplay.ghosts.bench.episodes import Episode, Run
+from breakplay.ghosts.bench.checking import CheckedMatch
+from breakplay.ghosts.bench.episodes import Episode, Playthrough
 from breakplay.ghosts.bench.intervals import Estimate, Series, estimate
-from breakplay.ghosts.bench.stage import Stage
-from breakplay.ghosts.matches.model import Match
+from breakplay.ghosts.bench.scenario import Span
 
 
 class Objective(NamedTuple):
@@ -33,25 +32,14 @@ OBJECTIVES = {
 }
 
 
-class Span(NamedTuple):
-    """A stage, and the ticks of it that are played."""
-
-    stage: Stage
-    ticks: range
-
-    @property
-    def seconds(self) -> tuple[float, float]:
-        return self.ticks.start / self.stage.cast.rate, self.ticks.stop / self.stage.cast.rate
-
-
 @dataclass(frozen=True)
-class Side:
-    """One agent's runs: for each span, one for each spawn seed."""
+class Scorecard:
+    """One agent's playthroughs, and their totals. `runs[span][seed]` is one playthrough."""
 
     agent: str
     parameters: Mapping[str, Value]
     spans: Sequence[Span] = field(repr=False)
-    runs: Sequence[Sequence[Run]] = field(repr=False)
+    runs: Sequence[Sequence[Playthrough]] = field(repr=False)
 
     @property
     def kills(self) -> int:
@@ -73,16 +61,16 @@ class Side:
     def all_episodes(self) -> Iterator[Episode]:
         return (episode for runs in self.runs for run in runs for episode in run.episodes)
 
-    def only(self, span: int) -> Side:
-        return Side(self.agent, self.parameters, [self.spans[span]], [self.runs[span]])
+    def only(self, span: int) -> Scorecard:
+        return Scorecard(self.agent, self.parameters, [self.spans[span]], [self.runs[span]])
 
     def opponents(self) -> dict[str, tuple[int, int]]:
         """Its kills of each player, and its deaths by them."""
         counts = Counter((episode.opponent, episode.outcome) for episode in self.all_episodes())
-        names = sorted({name for span in self.spans for name in span.stage.past.players})
+        names = sorted({name for span in self.spans for name in span.scenario.history.players})
         return {name: (counts[name, "kill"], counts[name, "death"]) for name in names}
 
-    def rate(self, objective: str, less: Side | None = None) -> Estimate:
+    def rate(self, objective: str, less: Scorecard | None = None) -> Estimate:
         """The objective a minute; or its lead over an agent on the same spans and seeds."""
         kill, death, _ = OBJECTIVES[objective]
         worth = {"kill": kill, "death": death, "end": 0}
@@ -90,23 +78,14 @@ class Side:
         for index, span in enumerate(self.spans):
             # More seeds make a match's mean surer. They are not more matches.
             gains = [
-                (episode.end, sign * worth[episode.outcome] / len(side.runs[index]))
-                for sign, side in ((1, self), (-1, less))
-                if side
-                for run in side.runs[index]
+                (episode.end, sign * worth[episode.outcome] / len(card.runs[index]))
+                for sign, card in ((1, self), (-1, less))
+                if card
+                for run in card.runs[index]
                 for episode in run.episodes
             ]
-            series.append(Series(span.stage.original, *span.seconds, gains))
+            series.append(Series(span.scenario.original, *span.seconds, gains))
         return estimate(series)
-
-
-@dataclass(frozen=True)
-class TestedMatch:
-    __test__ = False  # Or pytest would take it for a test.
-
-    match: Match
-    checks: tuple[PlayerCheck, ...]
-    kills_in_sight: int
 
 
 Verdict = Literal["better", "worse", "inconclusive"]
@@ -117,10 +96,10 @@ class GhostResult:
     seed: int
     ghosts: str
     objective: str
-    matches: Sequence[TestedMatch] = field(repr=False)
+    matches: Sequence[CheckedMatch] = field(repr=False)
     """One for each of the agent's spans."""
-    agent: Side
-    against: Side | None
+    agent: Scorecard
+    against: Scorecard | None
     notes: tuple[str, ...]
     report: Path | None = None
 
@@ -154,7 +133,9 @@ class GhostResult:
         return "worse" if lead.high is not None and lead.high < 0 else "inconclusive"
 
 
-class Trial(NamedTuple):
+class Candidate(NamedTuple):
+    """One set of parameters that a tuning tried."""
+
     parameters: Mapping[str, Value]
     value: float
     """The objective a minute, on the play that was tuned on."""
@@ -168,8 +149,8 @@ class Tuning:
     ranges: Mapping[str, Range]
     hold_out: str
     tuned_on: Sequence[Span] = field(repr=False)
-    trials: Sequence[Trial] = field(repr=False)
-    best: Trial
+    trials: Sequence[Candidate] = field(repr=False)
+    best: Candidate
     held_out: GhostResult
     """The best parameters against the baseline, on play and seeds that the search never saw."""
     report: Path | None = None

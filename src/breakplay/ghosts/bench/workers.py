@@ -15,9 +15,9 @@ from typing import Any, Protocol, Self
 import psutil  # type: ignore[import-untyped,unused-ignore]
 
 from breakplay.errors import BreakplayError
-from breakplay.ghosts.agents.seat import OUTSIDE, STARTING, AgentError
+from breakplay.ghosts.agents.controller import OUTSIDE, STARTING, AgentError
 from breakplay.ghosts.bench.jobs import Job, do, serve
-from breakplay.ghosts.bench.stage import Stage
+from breakplay.ghosts.bench.scenario import Scenario
 from breakplay.workers.pool import ctrl_c_held, seeded_hashes
 from breakplay.workers.supervisor import end_processes
 
@@ -39,7 +39,7 @@ class Crew:
     """
 
     def __init__(
-        self, stages: Sequence[Stage], workers: int, timeout: float, *, second: bool = False
+        self, stages: Sequence[Scenario], workers: int, timeout: float, *, second: bool = False
     ) -> None:
         self._stages, self._most, self._timeout = dict(enumerate(stages)), workers, timeout
         self._second = second
@@ -107,7 +107,7 @@ class Crew:
         stage = None if worker.job.stage is None else self._stages[worker.job.stage]
         where = f"in {stage.name}" if stage else "to load"
         if stage and tick >= 0:
-            where += f" at tick {tick} ({tick / stage.cast.rate:.2f} s)"
+            where += f" at tick {tick} ({tick / stage.tracks.rate:.2f} s)"
         elif stage and tick == STARTING:
             where += " before its first tick"
         return AgentError(f"The agent {worker.job.choice.name} failed {where}: {what}")
@@ -128,7 +128,7 @@ class _Worker:
         self.last_tick, self.since = OUTSIDE, 0.0
         self._holds: set[int] = set()
 
-    def give(self, number: int, job: Job, stages: dict[int, Stage]) -> None:
+    def give(self, number: int, job: Job, stages: dict[int, Scenario]) -> None:
         stage = None
         if job.stage is not None and job.stage not in self._holds:
             stage = stages[job.stage]

@@ -37,7 +37,7 @@ _OWN: dict[str, type] = {"name": str, "text": str}
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     tick: int
     name: str
     values: dict[str, Any]
@@ -58,7 +58,7 @@ class Stay:
 @dataclass
 class GameLog:
     rate: float
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LogEntry] = field(default_factory=list)
     stays: list[Stay] = field(default_factory=list)
     problem: str | None = None
     sound_until: int | None = None
@@ -66,7 +66,7 @@ class GameLog:
 
 
 def parse_game_log(data: bytes, rate: float, where: str) -> GameLog:
-    log, seats = GameLog(rate), _Seats()
+    log, seats = GameLog(rate), _Roster()
     # Bytes that are not text are kept, so that the lines before the damage are still read.
     data = decode_text(data, where, errors=_KEPT).encode(errors=_KEPT)
     # One at a time: a list of millions of short lines takes many times the file's size.
@@ -101,7 +101,7 @@ def parse_game_log(data: bytes, rate: float, where: str) -> GameLog:
     return log
 
 
-def _entry(line: bytes, rate: float) -> Entry:
+def _entry(line: bytes, rate: float) -> LogEntry:
     if len(line) > layout.LONGEST_LINE:
         raise ValueError(f"the line is over {layout.LONGEST_LINE:,} bytes long")
     found = _LINE.fullmatch(line)
@@ -125,10 +125,10 @@ def _entry(line: bytes, rate: float) -> Entry:
             values[key] = value.encode(errors="backslashreplace").decode()
     if len(line) > _USUAL_LINE and name != "End":  # Nothing reads these, and they are costly.
         values = {key: item for key, item in values.items() if not isinstance(item, list | dict)}
-    return Entry(round(float(found[1]) * rate), name, values)
+    return LogEntry(round(float(found[1]) * rate), name, values)
 
 
-def _check_order(before: Entry | None, entry: Entry) -> None:
+def _check_order(before: LogEntry | None, entry: LogEntry) -> None:
     if (before is None) != (entry.name == "Host"):
         raise ValueError("Host must be the first entry, and come once")
     if before and before.name == "End":
@@ -137,14 +137,14 @@ def _check_order(before: Entry | None, entry: Entry) -> None:
         raise ValueError("its time is before that of the entry above")
 
 
-class _Seats:
+class _Roster:
     """Who is present, and which frames are theirs."""
 
     def __init__(self) -> None:
         self._present: dict[str, Stay] = {}
         self._last_in_log: dict[str, Stay] = {}
 
-    def follow(self, entry: Entry, stays: list[Stay]) -> None:
+    def follow(self, entry: LogEntry, stays: list[Stay]) -> None:
         if entry.name == "PlayerJoin":
             stays.append(self._join(entry.tick, entry.values))
         elif entry.name == "PlayerLeave":

@@ -10,6 +10,10 @@ from breakplay.ghosts.matches import layout
 from breakplay.ghosts.matches.model import Match
 from breakplay.ghosts.matches.recording import read_recording
 
+Source = Match | str | Path
+"""A match, its folder, or a folder of matches."""
+Sources = Source | Iterable[Source]
+
 _DEEPEST = 4
 _WHAT = "A match is a folder with game.log, or with tracks.csv and events.csv."
 
@@ -44,6 +48,33 @@ def find_matches(paths: Iterable[str | Path] | str | Path, *, required: bool = T
         for match in matches:
             found.setdefault(match.resolve(), match)
     return list(found.values())
+
+
+def sources_of(matches: Sources) -> tuple[Source, ...]:
+    sources = (matches,) if isinstance(matches, Source) else tuple(matches)
+    if not sources:
+        raise BreakplayError("Name at least one match, or a folder of matches.")
+    return sources
+
+
+def name_matches(sources: Sources) -> dict[str, Match | Path]:
+    """Each match once, by name, without reading any. A name that is taken gets a number."""
+    found: dict[Match | Path, Match | Path] = {}
+    for source in [sources] if isinstance(sources, Source) else sources:
+        if isinstance(source, Match):
+            found[source] = source
+        else:
+            found |= {path.resolve(): path for path in find_matches([source])}
+    named: dict[str, Match | Path] = {}
+    for identity, match in found.items():
+        # A folder's name that is not UTF-8 holds lone surrogates, which no link can carry.
+        name = wanted = identity.name.encode(errors="replace").decode() or "match"
+        copies = 1
+        while name in named:
+            copies += 1
+            name = f"{wanted} ({copies})"
+        named[name] = match
+    return named
 
 
 def is_recording(folder: Path) -> bool:

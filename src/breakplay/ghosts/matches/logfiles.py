@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+import filelock
+
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches import layout
 
+_LOCK = ".recording.lock"
+
 
 class LogFiles:
-    """What `append` takes is with the system at once, and so outlives this process."""
+    """`append` flushes at once, so what it has written survives if this process is killed."""
 
     def __init__(self, folder: Path, header: bytes) -> None:
         self.sums: dict[str, int] = {}
         """The CRC-32 of each player log so far."""
-        self._folder = folder
+        self._folder, self._lock = folder, _lock(folder)
         self._open: dict[str, BinaryIO] = {}
         with self._writing():
             folder.mkdir(parents=True, exist_ok=True)
@@ -30,8 +33,9 @@ class LogFiles:
                 raise BreakplayError(f"{taken[0]} exists already. Name a new folder.")
             with (folder / layout.HEADER).open("xb") as file:
                 file.write(header)
-            log = self._open[layout.GAME_LOG] = (folder / layout.GAME_LOG).open("xb")
-        _locked_by_another(log, hold=True)
+            self._open[layout.GAME_LOG] = (folder / layout.GAME_LOG).open("xb")
+        with contextlib.suppress(OSError, NotImplementedError):  # Some network drives cannot lock.
+            self._lock.acquire()
 
     @property
     def is_open(self) -> bool:
@@ -54,35 +58,34 @@ class LogFiles:
         with self._writing():
             for file in self._open.values():
                 os.fsync(file.fileno())
-        self._let_go()
+        self._release()
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         while self._open:
             with contextlib.suppress(OSError):  # The write before has reported it.
                 self._open.popitem()[1].close()
+        if self._lock.is_locked:
+            self._lock.release()
+            with contextlib.suppress(OSError):
+                (self._folder / _LOCK).unlink()
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self._let_go()  # Anything written after a hole would be read at the wrong time.
+            self._release()  # Anything written after a hole would be read at the wrong time.
             raise BreakplayError(f"Cannot record in {self._folder}: {error.strerror}.") from None
 
 
 def is_being_recorded(folder: Path) -> bool:
-    """Whether a recorder has it open. Windows, and some network drives, always say no."""
-    with contextlib.suppress(OSError), (folder / layout.GAME_LOG).open("rb") as log:
-        return _locked_by_another(log, hold=False)
-    return False
+    """Whether a recorder has it open. A killed recorder's lock file remains, but is not locked."""
+    try:
+        with _lock(folder) if (folder / _LOCK).exists() else contextlib.nullcontext():
+            return False
+    except (OSError, NotImplementedError) as error:
+        return isinstance(error, filelock.Timeout)
 
 
-def _locked_by_another(file: BinaryIO, *, hold: bool) -> bool:
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, (fcntl.LOCK_EX if hold else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-    return False
+def _lock(folder: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(folder / _LOCK, blocking=False, thread_local=False)

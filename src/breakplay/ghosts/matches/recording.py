@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches import layout
-from breakplay.ghosts.matches.gamelog import Entry, GameLog, Stay, parse_game_log
+from breakplay.ghosts.matches.gamelog import GameLog, LogEntry, Stay, parse_game_log
 from breakplay.ghosts.matches.header import capped_size, parse_header, read_capped
 from breakplay.ghosts.matches.model import Event, Match, Shell, Track
 from breakplay.ghosts.matches.placing import place_events
@@ -126,7 +126,7 @@ def _wrong_sums(folder: Path, log: GameLog, frames: dict[str, NDArray[Any]]) -> 
             yield f"{folder / name} does not fit its checksum: some of its frames are wrong."
 
 
-def _lives(entries: list[Entry]) -> dict[str, NDArray[np.int64]]:
+def _lives(entries: list[LogEntry]) -> dict[str, NDArray[np.int64]]:
     """For each player, a row for each spawn and death: its tick, and 1 or 0."""
     changes: dict[str, list[tuple[int, int]]] = {}
     for tick, name, values in entries:
@@ -168,7 +168,7 @@ def _track(
     )
 
 
-def _events(entries: list[Entry], rate: float) -> Iterator[Event]:
+def _events(entries: list[LogEntry], rate: float) -> Iterator[Event]:
     teams: dict[str, str | None] = {}
     for tick, name, values in entries:
         if name == "PlayerJoin":
@@ -186,9 +186,9 @@ def _events(entries: list[Entry], rate: float) -> Iterator[Event]:
             )
 
 
-def _shells(entries: list[Entry], rate: float) -> tuple[Shell, ...]:
+def _shells(entries: list[LogEntry], rate: float) -> tuple[Shell, ...]:
     """A shell with no impact has no known path, and is only a shot event."""
-    flying: dict[int, tuple[int, Entry]] = {}
+    flying: dict[int, tuple[int, LogEntry]] = {}
     landed = {}
     for order, entry in enumerate(entries):
         if entry.name == "Shot":

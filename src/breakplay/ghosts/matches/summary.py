@@ -8,7 +8,7 @@ from breakplay.ghosts.matches.model import Match
 
 
 @dataclass(frozen=True)
-class Summary:
+class MatchSummary:
     name: str
     """The name of its folder, where it was recorded."""
     seconds: float = 0.0
@@ -27,8 +27,8 @@ class Summary:
     """Why it does not open."""
 
 
-def summarise(match: Match) -> Summary:
-    return Summary(
+def summarise(match: Match) -> MatchSummary:
+    return MatchSummary(
         name=match.name,
         seconds=match.seconds,
         players=match.players,

@@ -8,15 +8,15 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from breakplay.bundled.tanks.maths import Dice, direction, snap_angle
+from breakplay.core.maths import Dice, direction, snap_angle
 from breakplay.errors import BreakplayError, did_you_mean
 from breakplay.ghosts.agents.graph import Clear
-from breakplay.ghosts.agents.protocol import GLANCES, Enemy
+from breakplay.ghosts.agents.protocol import DECISIONS_PER_SECOND, Enemy
 from breakplay.ghosts.matches.model import Point
-from breakplay.ghosts.worlds.protocol import Blow
+from breakplay.ghosts.worlds.protocol import Outcome
 from breakplay.ghosts.worlds.tracks import Ghost
 
-RATE = GLANCES
+RATE = DECISIONS_PER_SECOND
 """Ticks a second."""
 
 _LIMITS = {"fov": 360, "aim": 180, "lethality": 1, "reaction": 60, "reload": 60}
@@ -110,7 +110,7 @@ class Fight:
         if self.target and self.target.name != followed:
             self._fire_at = self._react(time)
 
-    def shoot(self, time: float, fire: bool) -> Blow | None:
+    def shoot(self, time: float, fire: bool) -> Outcome | None:
         """Shots fall in the order in which they were due. At a tie the ghost's is first."""
         if not (self.target or self._watchers or self._threats):
             return None
@@ -132,7 +132,7 @@ class Fight:
                     self._watchers[name] = max(self._watchers[name], self._reloaded[name])
                 continue
             if self._dice.between(0, 1) < self._duel.lethality:
-                return Blow(mine, name)
+                return Outcome(mine, name)
         return None
 
     def _react(self, time: float) -> float:

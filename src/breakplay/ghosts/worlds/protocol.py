@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from breakplay.bundled.tanks.maths import Dice
+from breakplay.core.maths import Dice
+from breakplay.ghosts.agents.controller import AgentController
 from breakplay.ghosts.agents.graph import Graph
-from breakplay.ghosts.agents.seat import Seat
 from breakplay.ghosts.matches.model import Point, Shell
-from breakplay.ghosts.worlds.tracks import Ghost, Part
+from breakplay.ghosts.worlds.tracks import Ghost, GhostTrack, GhostTracks
+
+if TYPE_CHECKING:
+    from breakplay.ghosts.worlds.fights import Duel
+    from breakplay.ghosts.worlds.level import LearntLevel
 
 Pose = tuple[float, float, float, float, float]
 """x, y, z, where it aims, and where its body points."""
 
 
-class Blow(NamedTuple):
+class Outcome(NamedTuple):
     """What ends an episode."""
 
     scored: bool
@@ -23,31 +27,55 @@ class Blow(NamedTuple):
     opponent: str
 
 
-class Life(Protocol):
+class ActiveEpisode(Protocol):
     """One episode. All that the agent changes is held here, so dropping it restores the match."""
 
-    def step(self, tick: int, ghosts: Sequence[Ghost]) -> Blow | None:
-        """Play the next tick, among the ghosts who are alive at its end."""
+    def step(self, tick: int, ghosts: Sequence[Ghost]) -> Outcome | None:
+        """Play one tick among the ghosts alive at its end. None means that the episode goes on."""
 
     def pose(self) -> Pose: ...
 
     def shells(self, tick: int) -> list[Shell]:
-        """Those that are not in the recording, as they stand at `tick`. The agent's owner is ""."""
+        """The shells that the episode has added to the recording. The agent's has owner ""."""
+
+
+class WorldOptions(NamedTuple):
+    """What the user asked for. A world reads those that apply to it."""
+
+    fire_back: bool
+    """Whether ghosts shoot at the agent, as well as firing their recorded shots."""
+    duel: Duel
+    levels: Sequence[LearntLevel] = ()
+    """Levels learnt from other matches, for a game with no map."""
 
 
 class World(Protocol):
-    """A match's level and rules."""
+    """One match's level and rules, made by `World(match, options)` and listed in `registry`.
+
+    It is pickled for workers, and episodes never change it.
+    """
+
+    tracks: GhostTracks
+    """The match at the world's own tick rate, from `tracks.resample`."""
+    map_text: str | None
+    """The game's map, under which a tuned agent remembers this match. None if there is no map."""
 
     @property
     def graph(self) -> Graph: ...
 
+    def same_level(self, other: World) -> bool:
+        """Whether kills in the other's match say anything about this level."""
+
     def clear(self, a: Point, b: Point) -> bool:
-        """Line of sight."""
+        """Whether there is a line of sight between two points."""
 
     def settings(self) -> dict[str, Any]:
         """All that decides a fight, to be saved with the result."""
 
-    def spawn(self, seat: Seat, tick: int, ghosts: Sequence[Ghost], dice: Dice) -> Life: ...
+    def spawn(
+        self, controller: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
+    ) -> ActiveEpisode:
+        """Start an episode. All its randomness comes from `dice`."""
 
-    def judge(self, parts: Sequence[Part]) -> list[Blow]:
-        """What the rules make of one recorded player's own track, in the agent's place."""
+    def judge(self, parts: Sequence[GhostTrack]) -> list[Outcome]:
+        """The kills and deaths that these rules give a recorded player who keeps to `stays`."""

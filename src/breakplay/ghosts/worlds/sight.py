@@ -20,7 +20,7 @@ def cells_needed(points: Points, cell: float) -> float:
     return float(np.prod(np.ptp(points, axis=0) / cell + 2 * _MARGIN + 1))
 
 
-class Sight:
+class LineOfSight:
     """A body fills the cell that it is in and those around it. Known `walls` take its place."""
 
     def __init__(self, trodden: Points, cell: float, walls: Sequence[Box] = ()) -> None:

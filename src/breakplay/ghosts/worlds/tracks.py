@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.model import Match, Track
 
 Ghost = tuple[str, float, float, float, float]
@@ -19,8 +20,8 @@ _CHUNK = 512
 """Ticks unpacked at a time, so that a long match takes no more memory than its arrays."""
 
 
-class Part(NamedTuple):
-    """One stay of one player."""
+class GhostTrack(NamedTuple):
+    """One stay of one player, from joining to leaving, with a pose for each tick from `start`."""
 
     name: str
     team: str | None
@@ -35,17 +36,17 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cast:
+class GhostTracks:
     rate: int
     ticks: int
-    parts: tuple[Part, ...]
+    stays: tuple[GhostTrack, ...]
 
     def frames(self, start: int, stop: int) -> Iterator[list[Ghost]]:
-        """For each tick, those who are alive."""
+        """For each tick, the ghosts who are alive."""
         for low in range(start, stop, _CHUNK):
             high = min(stop, low + _CHUNK)
             frames: list[list[Ghost]] = [[] for _ in range(low, high)]
-            for name, _, first, poses, alive in self.parts:
+            for name, _, first, poses, alive in self.stays:
                 if first < high and first + len(alive) > low:
                     skipped = max(0, low - first)
                     rows = np.flatnonzero(alive[skipped : high - first]) + skipped
@@ -56,9 +57,9 @@ class Cast:
 
     def rosters(self) -> dict[int, tuple[str, ...]]:
         """Who is in the match, dead or alive, from each tick at which that changes."""
-        changes = sorted({0, *(tick for part in self.parts for tick in (part.start, part.stop))})
+        changes = sorted({0, *(tick for stay in self.stays for tick in (stay.start, stay.stop))})
         return {
-            tick: tuple(sorted({p.name for p in self.parts if p.start <= tick < p.stop}))
+            tick: tuple(sorted({p.name for p in self.stays if p.start <= tick < p.stop}))
             for tick in changes
         }
 
@@ -67,13 +68,17 @@ class Cast:
         return math.ceil(time * self.rate)
 
 
-def cast_of(match: Match, rate: int) -> Cast:
+def resample(match: Match, rate: int) -> GhostTracks:
+    """The match's tracks at `rate` ticks a second."""
     ticks = math.ceil(match.seconds * rate)
-    parts = (_part(track, rate, ticks) for track in match.tracks)
-    return Cast(rate, ticks, tuple(part for part in parts if len(part.alive)))
+    resampled = (_resampled(track, rate, ticks) for track in match.tracks)
+    stays = tuple(stay for stay in resampled if len(stay.alive))
+    if ticks < 2 or not stays:
+        raise BreakplayError(f"{match.name} is too short: nobody is recorded for two ticks.")
+    return GhostTracks(rate, ticks, stays)
 
 
-def _part(track: Track, rate: int, ticks: int) -> Part:
+def _resampled(track: Track, rate: int, ticks: int) -> GhostTrack:
     start = math.ceil(track.time[0] * rate)
     time = np.arange(start, min(ticks, math.floor(track.time[-1] * rate) + 1)) / rate
     before = np.searchsorted(track.time, time, side="right") - 1
@@ -86,4 +91,4 @@ def _part(track: Track, rate: int, ticks: int) -> Part:
     position = origin + (track.position[after] - origin) * share[:, None]
     facing += ((track.facing[after] - facing + 180) % 360 - 180) * share
     poses = np.column_stack([position, np.round(facing * 8) % (360 * 8) / 8]).astype(np.float32)
-    return Part(track.player, track.team, start, poses, track.alive[before])
+    return GhostTrack(track.player, track.team, start, poses, track.alive[before])

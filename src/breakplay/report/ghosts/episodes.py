@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from breakplay.ghosts.bench.episodes import Episode, Run
-from breakplay.ghosts.bench.results import GhostResult, Side
+from breakplay.ghosts.bench.episodes import Episode, Playthrough
+from breakplay.ghosts.bench.results import GhostResult, Scorecard
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
 
 
-def sides_of(result: GhostResult) -> list[tuple[str, Side]]:
+def labelled_scorecards(result: GhostResult) -> list[tuple[str, Scorecard]]:
     """The agents, each with a label of its own."""
     agent, against = result.agent, result.against
     if against is None:
@@ -31,11 +31,11 @@ def write_episodes(result: GhostResult, path: Path) -> None:
     """Clips are numbered by match, then agent, then episode. The report links to them so."""
     matches, clips = [], []
     for index, tested in enumerate(result.matches):
-        for label, side in sides_of(result):
-            run, player = side.runs[index][0], "agent"
+        for label, card in labelled_scorecards(result):
+            run, player = card.runs[index][0], "agent"
             while player in tested.match.players:
                 player += "'"
-            match = with_agent(tested.match, run, player, side.spans[index].stage.cast.rate)
+            match = with_agent(tested.match, run, player, card.spans[index].scenario.tracks.rate)
             matches.append(match := replace(match, name=f"{match.name} with {label}"))
             clips += [
                 Clip(f"Episode {number}: {outcome_words(one)}", match, one.start, one.end, player)
@@ -44,7 +44,7 @@ def write_episodes(result: GhostResult, path: Path) -> None:
     write_viewer(matches, path, clips=clips)
 
 
-def with_agent(match: Match, run: Run, name: str, rate: int) -> Match:
+def with_agent(match: Match, run: Playthrough, name: str, rate: int) -> Match:
     assert run.detail
     start, poses = run.detail.start, run.detail.poses
     alive, cut = np.ones(len(poses), np.bool_), np.zeros(len(poses), np.bool_)

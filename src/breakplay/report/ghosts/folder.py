@@ -6,11 +6,10 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from breakplay.bundled.tanks.world import TankWorld
 from breakplay.core.files import check_output, write_output
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.choice import Choice
-from breakplay.ghosts.agents.deaths import Past
+from breakplay.ghosts.agents.deaths import KillHistory
 from breakplay.ghosts.agents.files import agent_file
 from breakplay.ghosts.bench.files import ghost_json, tuning_json
 from breakplay.ghosts.bench.results import GhostResult, Tuning
@@ -51,10 +50,10 @@ def write_ghost_result(result: GhostResult, folder: Path) -> GhostResult:
 
 def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     tuning = replace(tuning, report=folder / REPORT)
-    memories: dict[str, list[Past]] = {}
+    memories: dict[str, list[KillHistory]] = {}
     for span in tuning.tuned_on:
-        if isinstance(world := span.stage.world, TankWorld):
-            memories.setdefault(world.level.text, []).append(span.stage.past.until(span.seconds[1]))
+        if (map_text := span.scenario.world.map_text) is not None:
+            memories.setdefault(map_text, []).append(span.scenario.history.until(span.seconds[1]))
     write_output(folder / RESULT, json.dumps(tuning_json(tuning) | {"report": REPORT}).encode())
     write_output(folder / AGENT, agent_file(best, memories, folder))
     write_output(folder / REPORT, render(tuning.held_out, tuning))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from breakplay.ghosts.agents.graph import Graph
-from breakplay.ghosts.bench.episodes import Run
+from breakplay.ghosts.bench.episodes import Playthrough
 from breakplay.report.viewer import Level
 
 ROAD, ROUTE, KILL, DEATH = "#6b7486", "#a19dff", "#5fd6a4", "#ff8160"
@@ -17,7 +17,7 @@ _SHARP = 3.0
 """A cost this many times the length, or as many times less, is drawn in full."""
 
 
-def routes(level: Level, graph: Graph, runs: Sequence[Run]) -> str:
+def routes(level: Level, graph: Graph, runs: Sequence[Playthrough]) -> str:
     """Roads as wide as their use, and a dot where each episode of the first run ended."""
     unit, taken = _unit(level), sum((run.taken for run in runs), Counter[int]())
     use = {edge: sum(taken[way] for way in graph.road(edge)) for edge in _roads(graph)}

@@ -12,7 +12,7 @@ from breakplay.ghosts.bench.intervals import Estimate
 from breakplay.ghosts.bench.results import GhostResult, Tuning
 from breakplay.report import words as common
 from breakplay.report.ghosts import maps, surface, words
-from breakplay.report.ghosts.episodes import outcome_words, sides_of
+from breakplay.report.ghosts.episodes import labelled_scorecards, outcome_words
 from breakplay.report.templating import environment_for
 from breakplay.report.viewer import level_of
 
@@ -36,7 +36,7 @@ def render(result: GhostResult, tuning: Tuning | None) -> bytes:
         policy=f"default-src 'none'; img-src data:; style-src 'sha256-{allowed}'; base-uri 'none'",
         result=result,
         tuning=tuning,
-        sides=sides_of(result),
+        scorecards=labelled_scorecards(result),
         sections=_sections(result),
         bars=_bars(result),
         surface=tuning and surface.surface_of(tuning),
@@ -52,9 +52,9 @@ def _sections(result: GhostResult) -> list[dict[str, Any]]:
     sections, clips = [], count(1)
     for index, tested in enumerate(result.matches):
         span, level = result.agent.spans[index], level_of(tested.match)
-        graph, figures, lists = span.stage.world.graph, [], []
-        for label, side in sides_of(result):
-            runs = side.runs[index]
+        graph, figures, lists = span.scenario.world.graph, [], []
+        for label, card in labelled_scorecards(result):
+            runs = card.runs[index]
             figures.append(("routes", label, maps.routes(level, graph, runs)))
             costs = runs[0].detail and runs[0].detail.costs
             if costs and costs != graph.lengths:
@@ -64,10 +64,12 @@ def _sections(result: GhostResult) -> list[dict[str, Any]]:
             {
                 "tested": tested,
                 "span": span,
-                "model": span.stage.world.settings(),
+                "model": span.scenario.world.settings(),
                 "graph": graph,
                 "figures": sorted(figures, key=lambda figure: figure[0] == "costs"),
-                "sides": [(label, side.only(index)) for label, side in sides_of(result)],
+                "scorecards": [
+                    (label, card.only(index)) for label, card in labelled_scorecards(result)
+                ],
                 "episodes": lists,
             }
         )
@@ -81,6 +83,6 @@ def _bars(result: GhostResult) -> dict[str, Any]:
     ours, theirs, objective = result.agent, result.against, result.objective
     rows: list[tuple[str, Estimate]] = [("All", ours.rate(objective, theirs))]
     for index, span in enumerate(ours.spans if len(ours.spans) > 1 else ()):
-        rows.append((span.stage.name, ours.only(index).rate(objective, theirs.only(index))))
+        rows.append((span.scenario.name, ours.only(index).rate(objective, theirs.only(index))))
     reach = max(abs(end or 0) for _, one in rows for end in (one.value, one.low, one.high)) or 1
     return {"rows": rows, "at": lambda value: f"{50 + 48 * value / reach:.2f}%"}

@@ -29,7 +29,7 @@ class Mark(NamedTuple):
     best: bool
 
 
-class Axis(NamedTuple):
+class ParameterAxis(NamedTuple):
     name: str
     places: dict[Value | None, float]
     """From 0 to 1, for each value tried."""
@@ -38,8 +38,8 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True)
 class Surface:
-    across: Axis
-    up: Axis
+    across: ParameterAxis
+    up: ParameterAxis
     marks: list[Mark]
     cells: bool
     """A grid fills cells. Optuna's trials are dots."""
@@ -76,14 +76,14 @@ def colour(share: float) -> str:
     return "#" + "".join(f"{round(np.interp(share, stops, b)):02x}" for b in np.transpose(RAMP))
 
 
-def _axis(name: str, tuning: Tuning) -> Axis:
+def _axis(name: str, tuning: Tuning) -> ParameterAxis:
     values = list(dict.fromkeys(trial.parameters.get(name) for trial in tuning.trials))
     if tuning.search != "grid" and isinstance(span := tuning.ranges.get(name), tuple):
         low, length = span[0], span[1] - span[0]
         places = {v: 0.04 + 0.92 * (float(v or 0) - low) / length for v in values}
-        return Axis(
+        return ParameterAxis(
             name, places, [(0.04 + 0.23 * n, f"{low + length * n / 4:.3g}") for n in range(5)]
         )
     places = {value: (index + 0.5) / len(values) for index, value in enumerate(values)}
     ticks = [(at, f"{v:.3g}" if isinstance(v, float) else str(v)) for v, at in places.items()]
-    return Axis(name, places, ticks[:: -(-len(ticks) // _MOST_TICKS)] if name else [])
+    return ParameterAxis(name, places, ticks[:: -(-len(ticks) // _MOST_TICKS)] if name else [])

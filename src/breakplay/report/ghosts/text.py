@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from breakplay.ghosts.bench.results import GhostResult, Side, Tuning
+from breakplay.ghosts.bench.results import GhostResult, Scorecard, Tuning
 from breakplay.report.ghosts import words
 from breakplay.report.words import clock, count
 
@@ -31,9 +31,9 @@ def tuning_text(tuning: Tuning) -> str:
     )
 
 
-def _counts(side: Side) -> str:
-    kills, deaths = count(side.kills, "kill"), count(side.deaths, "death")
-    return f"{kills} and {deaths} in {count(side.episodes, 'episode')}"
+def _counts(card: Scorecard) -> str:
+    kills, deaths = count(card.kills, "kill"), count(card.deaths, "death")
+    return f"{kills} and {deaths} in {count(card.episodes, 'episode')}"
 
 
 def _matches(result: GhostResult) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _matches(result: GhostResult) -> Iterator[str]:
             f"{count(len(match.kills), 'recorded kill')}. "
             f"Agent: {_counts(result.agent.only(index))}."
         )
-        if result.agent.spans[index].stage.world.settings()["rules"] == "duel":
+        if result.agent.spans[index].scenario.world.settings()["rules"] == "duel":
             yield "  Kills-deaths of players' own tracks in the duel model (real): " + ", ".join(
                 f"{c.player} {c.model_kills}-{c.model_deaths} ({c.real_kills}-{c.real_deaths})"
                 for c in tested.checks
@@ -53,9 +53,9 @@ def _matches(result: GhostResult) -> Iterator[str]:
 
 
 def _totals(result: GhostResult) -> Iterator[str]:
-    for side in filter(None, (result.agent, result.against)):
-        rate = side.rate(result.objective)
-        yield f"{words.agent_words(side)}: {_counts(side)}."
+    for card in filter(None, (result.agent, result.against)):
+        rate = card.rate(result.objective)
+        yield f"{words.agent_words(card)}: {_counts(card)}."
         yield f"  {words.signed(rate.value)} {words.unit(result)} ({words.interval(rate)})."
     if lead := result.difference:
         yield f"{words.verdict(result)}: {words.signed(lead.value)} ({words.interval(lead)})."

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from breakplay.ghosts.bench.intervals import ENOUGH_MATCHES, Estimate
-from breakplay.ghosts.bench.results import OBJECTIVES, GhostResult, Side
+from breakplay.ghosts.bench.results import OBJECTIVES, GhostResult, Scorecard
 
 
 def signed(value: float) -> str:
@@ -19,8 +19,8 @@ def settings(values: Mapping[str, Any]) -> str:
     )
 
 
-def agent_words(side: Side) -> str:
-    return side.agent + (f" ({settings(side.parameters)})" if side.parameters else "")
+def agent_words(card: Scorecard) -> str:
+    return card.agent + (f" ({settings(card.parameters)})" if card.parameters else "")
 
 
 def interval(estimate: Estimate) -> str:

@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.errors import BreakplayError, did_you_mean
-from breakplay.ghosts.matches.loading import find_matches, load_match
+from breakplay.ghosts.matches.loading import Source, load_match, name_matches
 from breakplay.ghosts.matches.model import Match
 
-Source = Match | str | Path
-"""A match, its folder, or a folder of matches."""
-Summary = dict[str, Any]
+MenuFacts = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,12 +28,12 @@ class Clip:
 
 
 @dataclass(frozen=True)
-class Entry:
+class MenuEntry:
     name: str
     source: Match | Path
     columns: str | Path | None = None
 
-    def read(self) -> tuple[Match | None, Summary]:
+    def read(self) -> tuple[Match | None, MenuFacts]:
         """A match that cannot be opened has only a summary, which holds the `error`."""
         try:
             match = self.source
@@ -55,39 +53,16 @@ class Entry:
         }
 
 
-def sources_of(matches: Source | Iterable[Source]) -> tuple[Source, ...]:
-    sources = (matches,) if isinstance(matches, Source) else tuple(matches)
-    if not sources:
-        raise BreakplayError("Name at least one match, or a folder of matches.")
-    return sources
+def list_entries(sources: Iterable[Source], columns: str | Path | None) -> dict[str, MenuEntry]:
+    return {name: MenuEntry(name, match, columns) for name, match in name_matches(sources).items()}
 
 
-def list_entries(sources: Iterable[Source], columns: str | Path | None) -> dict[str, Entry]:
-    """Each match once, by name, without reading any. A name that is taken gets a number."""
-    found: dict[Match | Path, Match | Path] = {}
-    for source in sources:
-        if isinstance(source, Match):
-            found[source] = source
-        else:
-            found |= {path.resolve(): path for path in find_matches([source])}
-    entries: dict[str, Entry] = {}
-    for identity, match in found.items():
-        # A folder's name that is not UTF-8 holds lone surrogates, which no link can carry.
-        name = wanted = identity.name.encode(errors="replace").decode() or "match"
-        copies = 1
-        while name in entries:
-            copies += 1
-            name = f"{wanted} ({copies})"
-        entries[name] = Entry(name, match, columns)
-    return entries
-
-
-def nothing_opens(summaries: Iterable[Summary]) -> BreakplayError:
+def nothing_opens(summaries: Iterable[MenuFacts]) -> BreakplayError:
     return BreakplayError("\n".join(dict.fromkeys(summary["error"] for summary in summaries)))
 
 
 def checked_clip(
-    clip: Clip, entries: Mapping[str, Entry], summaries: Mapping[str, Summary]
+    clip: Clip, entries: Mapping[str, MenuEntry], summaries: Mapping[str, MenuFacts]
 ) -> dict[str, Any]:
     """The clip as the page takes it."""
     where = f'The clip "{clip.name}"'

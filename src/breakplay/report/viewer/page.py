@@ -12,8 +12,9 @@ from typing import Any
 from breakplay.core.files import check_output, write_output
 from breakplay.core.privacy import without_paths
 from breakplay.errors import BreakplayError
+from breakplay.ghosts.matches.loading import Sources, sources_of
 from breakplay.report.viewer import menu
-from breakplay.report.viewer.menu import Clip, Source, Summary
+from breakplay.report.viewer.menu import Clip, MenuFacts
 from breakplay.report.viewer.packing import pack
 
 LARGEST_PAGE = 200_000_000
@@ -23,12 +24,12 @@ _SCRIPTS = "text unpack replay heat figures stage timeline panels playback menu 
 
 
 def write_viewer(
-    matches: Source | Iterable[Source],
+    matches: Sources,
     path: str | Path,
     *,
     clips: Iterable[Clip] = (),
     columns: str | Path | None = None,
-) -> list[Summary]:
+) -> list[MenuFacts]:
     """Write one HTML file that plays `matches` offline, and return a summary of each.
 
     `matches` are `Match` objects, their folders, or folders of them; `columns` is as for
@@ -42,8 +43,8 @@ def write_viewer(
             f"The viewer is a web page: give it a name ending in .html, not {path}."
         )
     check_output(path, "page")
-    entries = menu.list_entries(menu.sources_of(matches), columns)
-    summaries: dict[str, Summary] = {}
+    entries = menu.list_entries(sources_of(matches), columns)
+    summaries: dict[str, MenuFacts] = {}
     packed: dict[int, str] = {}
     for index, entry in enumerate(entries.values()):
         match, summaries[entry.name] = entry.read()
@@ -62,7 +63,7 @@ def write_viewer(
 
 
 def render(
-    matches: Sequence[Summary],
+    matches: Sequence[MenuFacts],
     clips: Sequence[Mapping[str, Any]] = (),
     packed: Mapping[int, str] | None = None,
 ) -> bytes:
@@ -95,7 +96,7 @@ def render(
     return page.encode()
 
 
-def _shareable(summary: Summary) -> Summary:
+def _shareable(summary: MenuFacts) -> MenuFacts:
     """Warnings and errors name files as the user did, which may be by their whole paths."""
     shared, here = dict(summary), Path.cwd()
     if "error" in summary:

@@ -52,7 +52,7 @@ def _one_line(text: str, longest: int) -> str:
     return " ".join(unicodedata.normalize("NFC", kept).split())[:longest].strip()
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket, timed in whatever unit `now` is."""
 
     def __init__(self, rate: float, burst: float) -> None:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from breakplay.bundled.tanks.battle import Battle
-from breakplay.bundled.tanks.events import Event, Kind
+from breakplay.bundled.tanks.events import BattleEvent, Kind
 from breakplay.bundled.tanks.rules import RATE
 from breakplay.bundled.tanks.settings import GAME
 from breakplay.errors import BreakplayError
@@ -28,7 +28,7 @@ def record(battle: Battle, folder: Path) -> Recorder:
     )
 
     # The turret's events show in the frames, and a Score entry also tells who was destroyed.
-    def listen(event: Event) -> None:
+    def listen(event: BattleEvent) -> None:
         match event.kind:
             case Kind.TICK:
                 for tank in battle.tanks.values():

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Protocol
 
 from breakplay.bundled.tanks.battle import Battle
-from breakplay.bundled.tanks.events import Event
+from breakplay.bundled.tanks.events import BattleEvent
 from breakplay.bundled.tanks.rules import MAX_PLAYERS, RATE
 from breakplay.bundled.tanks.tank import Command
 from breakplay.server.arena import messages, snapshots
-from breakplay.server.arena.messages import Allowance, BadMessage, Chat, Join
+from breakplay.server.arena.messages import BadMessage, Chat, Join, TokenBucket
 from breakplay.server.arena.session import Session, unused_name
 
 MOST_VISITORS = 20
@@ -31,7 +31,7 @@ REFUSED, AWAY = 1008, 1013
 """WebSocket close codes. A page connects again after the second."""
 
 
-class Line(Protocol):
+class Connection(Protocol):
     """The way to one page. Neither method may block."""
 
     def send(self, text: str) -> None: ...
@@ -43,15 +43,15 @@ class Line(Protocol):
 class Visitor:
     """A connected page. It watches until it has a name."""
 
-    line: Line
+    line: Connection
     heard: int
     name: str | None = None
     key: str = ""
     command: Command = field(default_factory=Command)
     tapped: int = 0
     """Keys pressed since the last tick: a quick click must not fall between two."""
-    messages: Allowance = field(default_factory=partial(Allowance, 120 / RATE, 600))
-    speech: Allowance = field(default_factory=partial(Allowance, 1 / RATE, 5))
+    messages: TokenBucket = field(default_factory=partial(TokenBucket, 120 / RATE, 600))
+    speech: TokenBucket = field(default_factory=partial(TokenBucket, 1 / RATE, 5))
 
 
 class Room:
@@ -67,7 +67,7 @@ class Room:
         self._last_company: int | None = None
         """When a person was last in this match."""
 
-    def enter(self, line: Line) -> Visitor:
+    def enter(self, line: Connection) -> Visitor:
         visitor = Visitor(line, self._now)
         if len(self._visitors) >= MOST_VISITORS:
             line.hang_up(AWAY, f"The arena has {MOST_VISITORS} visitors, which is its limit.")
@@ -177,7 +177,7 @@ class Room:
         else:
             self._answer(visitor, "notice", "Not sent: the limit is one line a second.")
 
-    def _hear(self, battle: Battle, event: Event) -> None:
+    def _hear(self, battle: Battle, event: BattleEvent) -> None:
         if event.kind in snapshots.SHOWN:
             self._news.append(snapshots.news(battle, event))
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Literal
 from breakplay.bundled.tanks.bots import HABITS, find_habit
 from breakplay.bundled.tanks.grid import MAPS, load_map
 from breakplay.bundled.tanks.rules import MAX_PLAYERS
-from breakplay.bundled.tanks.settings import KILLS, MAX_SECONDS, Setup
+from breakplay.bundled.tanks.settings import KILLS, MAX_SECONDS, BattleSettings
 from breakplay.errors import BreakplayError
 from breakplay.server import serving
 from breakplay.server.arena.room import Room
@@ -62,7 +62,7 @@ def run_arena(
     closed first. `on_ready` gets the join link. `on_notice` gets news of uploads, from another
     thread. Raises `BreakplayError` for bad input, before anything is recorded.
     """
-    setup = Setup(load_map(map), kills, time)
+    setup = BattleSettings(load_map(map), kills, time)
     lineup = _lineup(bots, habits, headless)
     if seed is None:
         seed = 0 if headless else secrets.randbits(32)

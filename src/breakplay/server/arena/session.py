@@ -10,9 +10,9 @@ from typing import Self
 
 from breakplay.bundled.tanks.battle import Battle
 from breakplay.bundled.tanks.bots import Bot, find_habit
-from breakplay.bundled.tanks.maths import Dice
 from breakplay.bundled.tanks.rules import RATE
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.settings import BattleSettings
+from breakplay.core.maths import Dice
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.recorder import Recorder
 from breakplay.server.arena.recording import new_folder, record
@@ -36,7 +36,7 @@ class Session:
 
     def __init__(
         self,
-        setup: Setup,
+        setup: BattleSettings,
         habits: Sequence[str],
         seed: int,
         out: Path,

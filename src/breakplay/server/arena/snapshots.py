@@ -7,15 +7,15 @@ from typing import Any
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.battle import Battle
-from breakplay.bundled.tanks.events import Event, Kind
-from breakplay.bundled.tanks.settings import Setup
+from breakplay.bundled.tanks.events import BattleEvent, Kind
+from breakplay.bundled.tanks.settings import BattleSettings
 
 Message = dict[str, Any]
 
 SHOWN = (Kind.JOIN, Kind.LEAVE, Kind.SCORE, Kind.SPAWN, Kind.SHOT, Kind.IMPACT)
 
 
-def hello(setup: Setup) -> Message:
+def hello(setup: BattleSettings) -> Message:
     return {
         "type": "hello",
         "rate": rules.RATE,
@@ -24,7 +24,7 @@ def hello(setup: Setup) -> Message:
     }
 
 
-def news(battle: Battle, event: Event) -> Message:
+def news(battle: Battle, event: BattleEvent) -> Message:
     # A score is shown where the victim was.
     at = battle.tanks[event.other] if event.kind is Kind.SCORE else event
     return {

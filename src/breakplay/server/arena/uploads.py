@@ -12,14 +12,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from breakplay.errors import BreakplayError
-from breakplay.server.link import Link
+from breakplay.server.client import CollectorClient
 from breakplay.server.remote import TransferError, push_matches
 
 
 class Uploads:
     def __init__(self, url: str, secret: str | None, say: Callable[[str], None]) -> None:
         # A bad address, secret or proxy setting shows now, and not after a match.
-        Link(url, secret, 0, say).close()
+        CollectorClient(url, secret, 0, say).close()
         self._url, self._secret, self._say = url, secret, say
         self.sent: list[Path] = []
         self._added: list[Path] = []

@@ -12,7 +12,7 @@ import numpy as np
 from breakplay.errors import did_you_mean
 from breakplay.ghosts.matches.model import DEATHS, Event, Point
 from breakplay.ghosts.matches.telemetry.columns import FILE, Columns
-from breakplay.ghosts.matches.telemetry.table import Table, squash
+from breakplay.ghosts.matches.telemetry.table import CsvTable, squash
 from breakplay.ghosts.matches.telemetry.units import Measures
 from breakplay.ghosts.matches.telemetry.values import MISSING, Floats
 
@@ -69,7 +69,7 @@ def read_events(
     return sorted(events, key=_order)
 
 
-def left_out_warning(table: Table, rows: list[int], why: str) -> str:
+def left_out_warning(table: CsvTable, rows: list[int], why: str) -> str:
     more = f", like {len(rows) - 1:,} more" if len(rows) > 1 else ""
     return f"{table.file}, line {table.lines[rows[0]]}: left out because {why}{more}."
 
@@ -84,7 +84,7 @@ def _point(row: list[float]) -> Point | None:
     return None if math.isnan(row[0]) else (row[0], row[1], row[2])
 
 
-def _inside(table: Table, time: Floats, seconds: float, warnings: list[str]) -> list[bool]:
+def _inside(table: CsvTable, time: Floats, seconds: float, warnings: list[str]) -> list[bool]:
     outside = (time < -GRACE) | (time > seconds + GRACE)
     if outside.sum() * 2 > len(time):
         row = int(outside.argmax())
@@ -99,7 +99,7 @@ def _inside(table: Table, time: Floats, seconds: float, warnings: list[str]) -> 
     return list(~outside)
 
 
-def _kinds(table: Table, columns: Columns) -> list[str]:
+def _kinds(table: CsvTable, columns: Columns) -> list[str]:
     ours = {squash(kind): kind for kind in _ORDER}
     known = ours | {squash(a): ours.get(squash(b), b) for a, b in columns.kinds.items()}
     cells = table.words("kind")
@@ -109,7 +109,9 @@ def _kinds(table: Table, columns: Columns) -> list[str]:
     return [meaning[cell] for cell in cells]
 
 
-def _names(table: Table, role: str, players: Collection[str], columns: Columns) -> list[str | None]:
+def _names(
+    table: CsvTable, role: str, players: Collection[str], columns: Columns
+) -> list[str | None]:
     def player(name: str) -> str | None:
         # pandas writes player 3 as 3.0 in a column that has empty cells.
         for spelling in (name, re.sub(r"(?<=\d)[.,]0$", "", name)):
@@ -120,7 +122,7 @@ def _names(table: Table, role: str, players: Collection[str], columns: Columns) 
     return [player(name) for name in table.words(role)]
 
 
-def _checked_death(table: Table, row: int, event: Event, players: Collection[str]) -> Event:
+def _checked_death(table: CsvTable, row: int, event: Event, players: Collection[str]) -> Event:
     if event.kind == "suicide":
         who, where = event.victim or event.actor, event.victim_at or event.actor_at
         event = event._replace(actor=who, victim=who, actor_at=where, victim_at=where)

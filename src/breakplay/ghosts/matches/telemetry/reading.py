@@ -23,7 +23,7 @@ from breakplay.ghosts.matches.telemetry.columns import (
 from breakplay.ghosts.matches.telemetry.events import ACTOR_AT, GRACE, VICTIM_AT, read_events
 from breakplay.ghosts.matches.telemetry.samples import read_samples
 from breakplay.ghosts.matches.telemetry.stays import make_tracks
-from breakplay.ghosts.matches.telemetry.table import Table, read_table, squash
+from breakplay.ghosts.matches.telemetry.table import CsvTable, read_table, squash
 from breakplay.ghosts.matches.telemetry.units import Measures
 
 _WITHOUT = {
@@ -70,8 +70,10 @@ def read_telemetry(folder: Path, name: str, columns_file: Path | None) -> Match:
     )
 
 
-def _tables(folder: Path, columns: Columns) -> tuple[Table, Table]:
-    def read(stem: str, names: Sequence[str], titles: dict[str, str], needed: list[str]) -> Table:
+def _tables(folder: Path, columns: Columns) -> tuple[CsvTable, CsvTable]:
+    def read(
+        stem: str, names: Sequence[str], titles: dict[str, str], needed: list[str]
+    ) -> CsvTable:
         # After y = "z", the file's z is not our z as well.
         taken = {squash(title) for title in titles.values()}
         titles = {name: titles.get(name, "" if squash(name) in taken else name) for name in names}
@@ -109,7 +111,7 @@ def _file(folder: Path, stem: str) -> Path:
     return files[0]
 
 
-def _unmapped(tracks: Table, columns: Columns) -> list[str]:
+def _unmapped(tracks: CsvTable, columns: Columns) -> list[str]:
     """A column that is missing may be there under another name."""
     missing = [n for n in _WITHOUT if n not in tracks.columns and n not in columns.tracks]
     if not missing or not tracks.unused:

@@ -11,7 +11,7 @@ from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.layout import LONGEST_NAME, MOST_PLAYERS
 from breakplay.ghosts.matches.telemetry import values
 from breakplay.ghosts.matches.telemetry.events import left_out_warning
-from breakplay.ghosts.matches.telemetry.table import Table
+from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.units import Measures
 from breakplay.ghosts.matches.telemetry.values import Floats
 
@@ -68,7 +68,7 @@ def read_samples(measures: Measures, time: Floats, warnings: list[str]) -> dict[
     }
 
 
-def _numbered(table: Table, name: str) -> tuple[list[str], NDArray[np.intp]]:
+def _numbered(table: CsvTable, name: str) -> tuple[list[str], NDArray[np.intp]]:
     cells = table.words(name)
     names = sorted(set(cells))
     if len(longest := max(names, key=len)) > LONGEST_NAME:
@@ -78,7 +78,7 @@ def _numbered(table: Table, name: str) -> tuple[list[str], NDArray[np.intp]]:
 
 
 def _without_repeats(
-    table: Table,
+    table: CsvTable,
     rows: NDArray[np.intp],
     player: NDArray[np.intp],
     time: Floats,

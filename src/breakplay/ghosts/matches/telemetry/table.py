@@ -34,7 +34,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]\s*$")
 
 
 @dataclass
-class Table:
+class CsvTable:
     file: Path
     columns: dict[str, str] = field(default_factory=dict)
     """By our names. Each is its cells with `JOIN` between."""
@@ -70,10 +70,10 @@ def squash(title: str) -> str:
 
 def read_table(
     file: Path, titles: Mapping[str, str], required: Sequence[str], encoding: str
-) -> Table:
+) -> CsvTable:
     """`titles` gives, for each of our names, the title to look for."""
     data = _utf8(file, encoding)
-    table = Table(file)
+    table = CsvTable(file)
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     top = list(itertools.islice(text, _TITLE_LINES))
     if not data.strip():
@@ -142,7 +142,11 @@ def _title(cell: str) -> tuple[str, str]:
 
 
 def _place_columns(
-    table: Table, header: list[str], titles: Mapping[str, str], required: Sequence[str], line: int
+    table: CsvTable,
+    header: list[str],
+    titles: Mapping[str, str],
+    required: Sequence[str],
+    line: int,
 ) -> dict[str, int]:
     where, places = f"{table.file}, line {line}", {}
     for name, title in titles.items():
@@ -172,7 +176,7 @@ def _place_columns(
 
 
 def _rows(
-    table: Table, lines: Iterator[str], separator: str, header: list[str], above: int
+    table: CsvTable, lines: Iterator[str], separator: str, header: list[str], above: int
 ) -> Iterator[list[str]]:
     reader, width, line, previous = _split(lines, separator), len(header), above, above
     try:

@@ -11,7 +11,7 @@ import numpy as np
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.telemetry import values
 from breakplay.ghosts.matches.telemetry.columns import DEGREES, FILE, SECONDS, Units
-from breakplay.ghosts.matches.telemetry.table import Table
+from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.values import Floats
 
 _ENOUGH = 100
@@ -20,7 +20,7 @@ _ENOUGH = 100
 
 @dataclass(frozen=True)
 class Measures:
-    table: Table
+    table: CsvTable
     mark: str
     units: Units
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breakplay.ghosts.matches.telemetry.columns import FILE
-from breakplay.ghosts.matches.telemetry.table import JOIN, Table
+from breakplay.ghosts.matches.telemetry.table import JOIN, CsvTable
 
 Floats = NDArray[np.float64]
 
@@ -34,7 +34,7 @@ _GROUPED = {
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 
 
-def decimal_mark(table: Table, names: Iterable[str], usual: str | None = None) -> str:
+def decimal_mark(table: CsvTable, names: Iterable[str], usual: str | None = None) -> str:
     """The mark that the file's numbers show. `usual` settles a file that does not show it."""
     columns = {name: table.columns[name] for name in names if name in table.columns}
     if not any("," in text for text in columns.values()) and usual != ",":
@@ -66,7 +66,7 @@ def decimal_mark(table: Table, names: Iterable[str], usual: str | None = None) -
     )
 
 
-def numbers(table: Table, name: str, mark: str) -> Floats:
+def numbers(table: CsvTable, name: str, mark: str) -> Floats:
     """NaN stands for an empty cell."""
     if name not in table.columns or not table:
         return np.full(len(table), np.nan)
@@ -98,11 +98,11 @@ def _number(cell: str, mark: str) -> float:
     return value
 
 
-def is_clock(table: Table) -> bool:
+def is_clock(table: CsvTable) -> bool:
     return ":" in table.columns.get("time", "")[:100].partition(JOIN)[0]
 
 
-def clock_seconds(table: Table) -> Floats:
+def clock_seconds(table: CsvTable) -> Floats:
     """Times such as 12:03.5, 1:12:03.5 or 2024-05-01T12:03:00.5Z."""
     cells = table.words("time")
     dated = not _CLOCK.fullmatch(cells[0])
@@ -126,7 +126,7 @@ def clock_seconds(table: Table) -> Floats:
     return seconds
 
 
-def truths(table: Table, name: str) -> NDArray[np.bool_]:
+def truths(table: CsvTable, name: str) -> NDArray[np.bool_]:
     cells = table.cells(name)
     meaning = {cell: _TRUTH.get(cell.strip().lower()) for cell in dict.fromkeys(cells)}
     for cell, value in meaning.items():
@@ -136,6 +136,6 @@ def truths(table: Table, name: str) -> NDArray[np.bool_]:
     return np.array([meaning[cell] for cell in cells], np.bool_)
 
 
-def refuse(table: Table, bad: NDArray[np.bool_], cause: str) -> None:
+def refuse(table: CsvTable, bad: NDArray[np.bool_], cause: str) -> None:
     if bad.any():
         raise table.error(int(bad.argmax()), cause)

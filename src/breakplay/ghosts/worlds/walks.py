@@ -26,7 +26,7 @@ _LONGEST_WALK = 3_000_000
 
 
 @dataclass(frozen=True)
-class Footsteps:
+class Walks:
     pace: float
     """The median speed, over the ground, of players on the move."""
     cell: float
@@ -42,7 +42,7 @@ class Footsteps:
     """Whether anyone is ever dead. If not, a jump may be a respawn."""
 
 
-def footsteps(tracks: Sequence[Track], cell: float | None = None) -> Footsteps | None:
+def trace_walks(tracks: Sequence[Track], cell: float | None = None) -> Walks | None:
     """None if nobody is ever alive."""
     time = np.concatenate([track.time for track in tracks])
     points = np.concatenate([track.position for track in tracks]).astype(np.float64)
@@ -77,4 +77,4 @@ def footsteps(tracks: Sequence[Track], cell: float | None = None) -> Footsteps |
     left = (counts.cumsum()[rows] - 1 - np.arange(len(rows))) / counts[rows]
     filled = points[rows] + (points[rows - 1] - points[rows]) * left[:, None]
     spawned = (first & ~jumped)[rows]
-    return Footsteps(pace, cell, filled, first[rows], jumped[rows], spawned, not alive.all())
+    return Walks(pace, cell, filled, first[rows], jumped[rows], spawned, not alive.all())

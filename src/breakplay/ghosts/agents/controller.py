@@ -1,4 +1,4 @@
-"""Between an agent and the body that it steers."""
+"""Calls an agent, checks its answers, and turns them into edges to follow."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from breakplay.ghosts.matches.model import Point
 MakeAgent = Callable[[Briefing], Agent]
 
 OUTSIDE, STARTING = -1, -2
-"""What `Seat`'s pulse holds when it does not hold the tick that the agent is thinking about."""
+"""Values of a heartbeat: no agent code is running, or the agent is being made.
+
+Otherwise it holds the tick that the agent is deciding on, so that a hang can be placed.
+"""
 
 
 class AgentError(BreakplayError):
@@ -27,11 +30,11 @@ def describe_failure(error: BaseException) -> str:
     return str(error) if ours else f"it raised {describe_exception(error)}"
 
 
-class Seat:
-    """Asks the agent, checks its answers, and turns them into edges to follow."""
+class AgentController:
+    """One agent, for one playthrough. Any failure of its code is raised as `AgentError`."""
 
     def __init__(
-        self, make: MakeAgent, briefing: Briefing, pulse: MutableSequence[int] | None = None
+        self, make: MakeAgent, briefing: Briefing, heartbeat: MutableSequence[int] | None = None
     ) -> None:
         self.graph = briefing.graph
         self.node = 0
@@ -44,15 +47,15 @@ class Seat:
         self.taken: list[int] = []
         """Each edge that it set out on."""
         self._spawned, self._last_tick = False, 0
-        self._pulse = [OUTSIDE] if pulse is None else pulse
-        self._pulse[0] = STARTING
+        self._heartbeat = [OUTSIDE] if heartbeat is None else heartbeat
+        self._heartbeat[0] = STARTING
         try:
             self.agent = make(briefing)
             if not callable(getattr(self.agent, "act", None)):
                 raise AgentError(f"expected an object with an act method, not {self.agent!r:.60}.")
         except (Exception, SystemExit) as error:
             raise AgentError(f"before its first tick: {describe_failure(error)}") from None
-        self._pulse[0] = OUTSIDE
+        self._heartbeat[0] = OUTSIDE
 
     def spawn(self, node: int) -> None:
         self.node, self.order, self._spawned = node, Order(), True
@@ -62,12 +65,12 @@ class Seat:
         view = View(tick, time, position, self.node, self._spawned, enemies, self.players, news)
         self.news.clear()
         self._spawned = False
-        self._pulse[0] = self._last_tick = tick
+        self._heartbeat[0] = self._last_tick = tick
         try:
             order = self._checked(self.agent.act(view))
         except (Exception, SystemExit) as error:
             raise AgentError(f"at tick {tick} ({time:.2f} s): {describe_failure(error)}") from None
-        self._pulse[0] = OUTSIDE
+        self._heartbeat[0] = OUTSIDE
         if order != self.order:
             self.order = order
             self.orders.append((tick, order))
@@ -87,13 +90,13 @@ class Seat:
         return self.graph.edges[index]
 
     def costs(self) -> tuple[float, ...] | None:
-        """They are only for a picture, so anything else under that name is passed over."""
-        self._pulse[0] = self._last_tick
+        """The agent's `costs`, which the report draws; None unless it has a number an edge."""
+        self._heartbeat[0] = self._last_tick
         try:
             costs = tuple(float(cost) for cost in self.agent.costs)  # type: ignore[attr-defined]
         except Exception:
             costs = ()
-        self._pulse[0] = OUTSIDE
+        self._heartbeat[0] = OUTSIDE
         sound = len(costs) == len(self.graph.edges) and all(map(math.isfinite, costs))
         return costs if sound else None
 

@@ -9,7 +9,7 @@ import pytest
 
 from breakplay import list_matches, run_arena
 from breakplay.errors import BreakplayError
-from breakplay.server.link import Link
+from breakplay.server.client import CollectorClient
 
 ELSEWHERE = "https://collector.invalid"
 
@@ -40,7 +40,7 @@ def no_settings(monkeypatch):
 def test_a_setting_that_cannot_be_used_is_named_without_its_password(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(BreakplayError, match=name) as refusal:
-        Link(ELSEWHERE, "secret", 0, print)  # It connects at its first request.
+        CollectorClient(ELSEWHERE, "secret", 0, print)  # It connects at its first request.
     assert "hunter2" not in str(refusal.value)
 
 
@@ -73,6 +73,6 @@ def test_a_proxy_that_refuses_is_reported(monkeypatch):
 def test_a_collector_on_this_machine_needs_none_of_them(monkeypatch):
     monkeypatch.setenv("ALL_PROXY", "socks://127.0.0.1:1")
     monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
-    link = Link("http://127.0.0.1:1", "secret", 0, print)
+    link = CollectorClient("http://127.0.0.1:1", "secret", 0, print)
     assert link.url == "http://127.0.0.1:1"
     link.close()

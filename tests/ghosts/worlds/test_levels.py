@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from breakplay import BreakplayError, run_ghosts
-from breakplay.ghosts.worlds.ground import Ground
+from breakplay.ghosts.worlds.level import LearntLevel
 from tests.ghosts.builders import LADDER, ladder, match_of, walker
 
 # Along the upper floor, off its end, back underneath, and up again by a teleporter.
@@ -14,11 +14,11 @@ STOREYS += [(30, 10, 0), (0, 0, 12)]
 
 @pytest.fixture(scope="module")
 def storeys():
-    return Ground(match_of([walker("ann", STOREYS, 90, jumps=[7])]))
+    return LearntLevel(match_of([walker("ann", STOREYS, 90, jumps=[7])]))
 
 
 def test_roads_lie_where_players_walked_and_go_both_ways():
-    ground = Ground(ladder())
+    ground = LearntLevel(ladder())
     graph = ground.graph
     for index, edge in enumerate(graph.edges):
         x, y, _ = np.mean([graph.points[edge.start], graph.points[edge.end]], axis=0)
@@ -48,7 +48,7 @@ def test_the_dead_and_a_glitch_leave_no_mark_but_a_respawn_is_a_spawn_point():
     track = walker("ann", LADDER, 120)
     track.position[100:130], track.alive[100:130] = (30, 10, 0), False
     track.position[500] = (1e7, 1e7, 0)
-    ground = Ground(match_of([track]))
+    ground = LearntLevel(match_of([track]))
     assert ground.cell == 0.5
     assert not ground.clear((30, 10, 0), (30, 10, 0))
     assert not any(edge.teleport for edge in ground.graph.edges)
@@ -58,12 +58,12 @@ def test_the_dead_and_a_glitch_leave_no_mark_but_a_respawn_is_a_spawn_point():
 
 def test_a_pit_is_left_out():
     fall = walker("bob", [(30, 20, 0), (30, 22, -30), (36, 22, -30), (99, 22, -30)], 3.6)
-    graph = Ground(match_of([walker("ann", LADDER, 60), fall])).graph
+    graph = LearntLevel(match_of([walker("ann", LADDER, 60), fall])).graph
     assert min(z for _, _, z in graph.points) > -1
 
 
 def test_known_walls_decide_sight():
-    ground = Ground(replace(ladder(), walls=((10, 5, 20, 15),)))
+    ground = LearntLevel(replace(ladder(), walls=((10, 5, 20, 15),)))
     assert ground.clear((40, 0, 0), (40, 20, 0))
     assert not ground.clear((15, 0, 0), (15, 20, 0))
 
@@ -71,14 +71,16 @@ def test_known_walls_decide_sight():
 def test_the_level_does_not_depend_on_units():
     match = ladder()
     larger = replace(match, tracks=[replace(t, position=t.position * 100) for t in match.tracks])
-    assert len(Ground(larger).graph.points) == pytest.approx(len(Ground(match).graph.points), abs=4)
+    assert len(LearntLevel(larger).graph.points) == pytest.approx(
+        len(LearntLevel(match).graph.points), abs=4
+    )
 
 
 def test_campers_who_fidget_do_not_slow_the_pace():
     campers = [walker(name, LADDER, 60) for name in "abc"]
     for track in campers:
         track.position[:] = np.random.default_rng(0).normal(0, 0.002, track.position.shape)
-    assert Ground(match_of([walker("ann", LADDER, 60), *campers])).pace == 10
+    assert LearntLevel(match_of([walker("ann", LADDER, 60), *campers])).pace == 10
 
 
 def test_players_who_stand_still_give_a_level_of_one_place():
@@ -92,6 +94,6 @@ def test_players_who_stand_still_give_a_level_of_one_place():
 
 def test_the_level_can_be_learnt_from_another_match():
     result = run_ghosts(ladder(20), level=ladder(name="long"))
-    assert result.agent.spans[0].stage.world.settings()["learnt_from"] == "long"
+    assert result.agent.spans[0].scenario.world.settings()["learnt_from"] == "long"
     with pytest.raises(BreakplayError, match="no --level match covers"):
         run_ghosts(ladder(20), level=match_of([walker("ann", STOREYS, 30)]))

@@ -13,22 +13,22 @@ from typing import TypeVar
 import httpx
 
 from breakplay.errors import BreakplayError
-from breakplay.server.parcel import Garbled, Refused
+from breakplay.server.archive import Garbled, Refused
 from breakplay.server.secret import VARIABLE, authorization
 
 T = TypeVar("T")
 _LONGEST_PAUSE = 3.0
-_PASSING = (408, 422, 429)
+_TRANSIENT = (408, 422, 429)
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 _SYSTEM = "the system's proxy settings"
 _TLS_FILES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
 
 
-class _Passing(Exception):
+class _Transient(Exception):
     """A failure that another try may not meet."""
 
 
-class Link:
+class CollectorClient:
     def __init__(
         self, url: str, secret: str | None, retries: int, on_retry: Callable[[str], None]
     ) -> None:
@@ -47,7 +47,7 @@ class Link:
             tries += 1
             try:
                 return attempt()
-            except (_Passing, Garbled, httpx.RequestError) as error:
+            except (_Transient, Garbled, httpx.RequestError) as error:
                 cause = f"{str(error).rstrip('.') or type(error).__name__}."
                 if isinstance(error, httpx.ConnectError):
                     cause = f"Cannot connect: {cause}"
@@ -72,8 +72,8 @@ class Link:
             if not response.is_success and method != "HEAD":
                 answer = self.read_json(response, 1 << 16)
                 cause = answer.get("error") if isinstance(answer, dict) else None
-                if status in _PASSING or response.is_server_error:
-                    raise _Passing(f"{cause or f'It answers HTTP {status}.'!s:.500}")
+                if status in _TRANSIENT or response.is_server_error:
+                    raise _Transient(f"{cause or f'It answers HTTP {status}.'!s:.500}")
                 if cause or status == 413:
                     cause = cause or "The match is too large for a proxy on the way."
                     raise Refused(f"The collector at {self.url} refused. {cause!s:.500}")

@@ -45,7 +45,7 @@ class Garbled(BreakplayError):
     """What arrived is not what was sent. Sending it again may work."""
 
 
-class _File(BaseModel):
+class _ArchivedFile(BaseModel):
     model_config = ConfigDict(strict=True)
 
     size: int = Field(ge=0, lt=2**63)
@@ -56,7 +56,7 @@ class Manifest(BaseModel):
     model_config = ConfigDict(strict=True)
 
     name: str = Field("", max_length=255)
-    files: list[_File] = Field(min_length=2, max_length=2 + layout.MOST_PLAYERS)
+    files: list[_ArchivedFile] = Field(min_length=2, max_length=2 + layout.MOST_PLAYERS)
 
     @property
     def id(self) -> str:
@@ -64,7 +64,7 @@ class Manifest(BaseModel):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Archive:
     manifest: Manifest
     body: bytes
 
@@ -73,7 +73,7 @@ def file_name(place: int) -> str:
     return (layout.GAME_LOG, layout.HEADER)[place] if place < 2 else layout.player_log(place - 1)
 
 
-def pack(folder: Path) -> Parcel:
+def pack(folder: Path) -> Archive:
     """A player log that a killed recorder never began goes as an empty one."""
     try:
         logs = [layout.PLAYER_LOG.fullmatch(file.name) for file in folder.iterdir()]
@@ -86,9 +86,12 @@ def pack(folder: Path) -> Parcel:
     ]
     manifest = Manifest(
         name=folder.resolve().name.encode(errors="replace").decode(),
-        files=[_File(size=len(data), sha256=hashlib.sha256(data).hexdigest()) for data in contents],
+        files=[
+            _ArchivedFile(size=len(data), sha256=hashlib.sha256(data).hexdigest())
+            for data in contents
+        ],
     )
-    return Parcel(manifest, b"".join([manifest.model_dump_json().encode(), b"\n", *contents]))
+    return Archive(manifest, b"".join([manifest.model_dump_json().encode(), b"\n", *contents]))
 
 
 def id_of(folder: Path) -> str | None:
@@ -99,7 +102,7 @@ def id_of(folder: Path) -> str | None:
 
 
 class Unpacker:
-    """Writes a parcel into an empty folder as it arrives, and never more than `largest` bytes."""
+    """Writes an archive into an empty folder as it arrives, and never more than `largest` bytes."""
 
     def __init__(self, folder: Path, largest: int) -> None:
         self._folder, self._largest = folder, largest

@@ -59,7 +59,7 @@ def test_held_out_matches_do_not_reach_the_search():
     matches = ladders(3)
     with_copy = [*matches, replace(matches[0], name="copy")]
     tuning = tune_agent(with_copy, grid=2, earlier=matches[2], **QUICK)
-    assert [span.stage.earlier_names for span in tuning.tuned_on] == [(), ("ladder-0",)]
+    assert [span.scenario.earlier_names for span in tuning.tuned_on] == [(), ("ladder-0",)]
     assert [tested.match.name for tested in tuning.held_out.matches] == ["ladder-2"]
     other = [*matches[:2], ladder(45, lead=90, deadly=20, name="other")]
     assert tune_agent(other, grid=2, **QUICK).trials == tuning.trials
@@ -88,7 +88,7 @@ def test_the_tuned_agent_is_saved_and_plays_as_its_parameters_do(tmp_path):
     assert json.loads((tmp_path / "result.json").read_text())["best"]["scale"] == 1
     saved = run_ghosts(match, agent=tmp_path / "agent.json")
     assert saved.digest == run_ghosts(match, parameters=tuning.best.parameters).digest
-    assert not saved.agent.spans[0].stage.earlier
+    assert not saved.agent.spans[0].scenario.earlier
 
 
 def test_an_agent_that_cannot_be_sent_to_a_worker_is_explained():
@@ -113,8 +113,8 @@ def test_version_1_of_the_result_and_its_digests_still_come_out():
 def test_version_1_of_the_agent_file_still_opens(tmp_path):
     choice, memories = choose("agent-v1.json", {"memory": 1}, FIXTURES)
     assert (choice.agent, choice.values) == ("adaptive", {"risk": 0.25, "memory": 1})
-    [[past]] = memories.values()
-    assert past.deaths[0].victim_at == (3.5, 1.5, 0)
+    [[history]] = memories.values()
+    assert history.deaths[0].victim_at == (3.5, 1.5, 0)
     (tmp_path / "new.json").write_text('{"format": "breakplay-agent", "version": 2}')
     with pytest.raises(BreakplayError, match="version: Input should be 1"):
         choose("new.json", {}, tmp_path)

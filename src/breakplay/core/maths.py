@@ -36,7 +36,7 @@ _SLOPES = [y / x for x, y in (_cos_sin((step + 0.5) / _PER_DEGREE) for step in r
 
 
 def snap_angle(degrees: float) -> float:
-    """The nearest angle that the rules use, from 0 to below 360."""
+    """The nearest angle that games use, from 0 to below 360."""
     return round(degrees * _PER_DEGREE) % len(_CIRCLE) / _PER_DEGREE
 
 

@@ -14,7 +14,7 @@ _LEAST_SHARE = 0.2
 """A region that can be toured counts if it has this share of the largest one's nodes."""
 
 
-def tidy(
+def prune(
     points: Sequence[Point], edges: Sequence[Edge], spawns: Iterable[Point], spacing: float
 ) -> Graph:
     """Leaves out pits: nodes from which no large region can be reached."""

@@ -12,7 +12,7 @@ from breakplay.bundled.tanks.roads import roads_of
 from breakplay.bundled.tanks.tank import Tank
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents import Briefing, Order
-from breakplay.ghosts.agents.seat import Seat
+from breakplay.ghosts.agents.controller import AgentController
 from tests.support import quick
 
 
@@ -27,10 +27,13 @@ class Errand:
 def drive_to_each(level, goals):
     """Fails if the tank takes much longer than the road's length and its turns need."""
     graph = roads_of(level)
-    seat, me = Seat(Errand, Briefing(graph, 0)), Tank("me", *level.spawns[0], alive=True)
-    pilot = Pilot(seat, level, me, 0)
+    controller, me = (
+        AgentController(Errand, Briefing(graph, 0)),
+        Tank("me", *level.spawns[0], alive=True),
+    )
+    pilot = Pilot(controller, level, me, 0)
     for goal in goals:
-        way, seat.agent.order = graph.route(seat.node, goal), Order(goal)
+        way, controller.agent.order = graph.route(controller.node, goal), Order(goal)
         length = sum(graph.lengths[graph.between(a, b)] for a, b in pairwise(way))
         for tick in range(int(1.2 * length / rules.FORWARD) + 64 * len(way)):
             keys = pilot.drive(tick, me, ()).keys

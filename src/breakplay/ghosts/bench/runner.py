@@ -1,0 +1,121 @@
+"""Plays agents through spans of matches on workers, for both `ghost` and `tune`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from breakplay.core.privacy import without_paths
+from breakplay.ghosts.agents.choice import Choice, Declared
+from breakplay.ghosts.bench.checking import check_match, notes_on
+from breakplay.ghosts.bench.episodes import derive_seed
+from breakplay.ghosts.bench.jobs import Job
+from breakplay.ghosts.bench.preparation import BenchOptions
+from breakplay.ghosts.bench.repeating import check_repeats
+from breakplay.ghosts.bench.results import GhostResult, Scorecard
+from breakplay.ghosts.bench.scenario import Scenario, Span
+from breakplay.ghosts.bench.workers import Crew, Workers
+from breakplay.ghosts.matches.model import Match
+
+OnProgress = Callable[[int, int], object]
+"""Called with the runs done so far, and the runs that there are to do."""
+
+
+@dataclass
+class Runner:
+    """`second` replays the jobs of users' agents, in processes that hash text differently."""
+
+    scenarios: Sequence[Scenario]
+    first: Workers
+    second: Workers
+    on_progress: OnProgress | None
+    expected: int = 0
+    done: int = 0
+
+    def declared(self, choice: Choice) -> Declared:
+        declared: Declared = self.first.map([Job(choice)])[0]
+        return declared
+
+    def scorecards(
+        self,
+        choices: Sequence[Choice],
+        spans: Sequence[Span],
+        seeds: Sequence[int],
+        *,
+        detailed: bool = False,
+        twice: bool = True,
+    ) -> list[Scorecard]:
+        """Every agent on the same spans and seeds. `twice` checks that each is deterministic."""
+        jobs = [
+            Job(choice, self.scenarios.index(scenario), seed, ticks, detailed and seed == seeds[0])
+            for choice in choices
+            for scenario, ticks in spans
+            for seed in seeds
+        ]
+        runs = self.first.map(jobs, self._count)
+        if twice:
+            check_repeats(jobs, runs, self.scenarios, self.second)
+        each = iter(runs)
+        return [
+            Scorecard(
+                without_paths(choice.name, Path.cwd()),
+                choice.values,
+                spans,
+                [[next(each) for _ in seeds] for _ in spans],
+            )
+            for choice in choices
+        ]
+
+    def compare(
+        self,
+        choices: Sequence[Choice],
+        matches: Mapping[str, Match],
+        spans: Sequence[Span],
+        seeds: Sequence[int],
+        options: BenchOptions,
+        *,
+        detailed: bool,
+    ) -> GhostResult:
+        """The result of the first agent, against the second if there is one."""
+        pairs = [(matches[scenario.name], scenario) for scenario, _ in spans]
+        notes = tuple(notes_on(pairs, choices, options.duel))
+        values = [self.declared(choice).values for choice in choices]
+        cards = self.scorecards(choices, spans, seeds, detailed=detailed)
+        ours, *others = (replace(c, parameters=v) for c, v in zip(cards, values, strict=True))
+        tested, rival = [check_match(*pair) for pair in pairs], next(iter(others), None)
+        return GhostResult(
+            options.seed, options.ghosts, options.objective, tested, ours, rival, notes
+        )
+
+    def _count(self) -> None:
+        self.done += 1
+        if self.on_progress:
+            self.on_progress(self.done, max(self.done, self.expected))
+
+
+@contextlib.contextmanager
+def open_runner(
+    spans: Sequence[Span],
+    choices: Sequence[Choice],
+    workers: int,
+    timeout: float,
+    cluster: str | None,
+    on_progress: OnProgress | None,
+) -> Iterator[Runner]:
+    """A runner that can play these spans, with these agents under any parameters."""
+    scenarios = list(dict.fromkeys(span.scenario for span in spans))
+    crew: Callable[..., Any] = partial(Crew, scenarios, workers, timeout)
+    if cluster is not None:
+        from breakplay.ghosts.bench.cluster import ClusterCrew
+
+        crew = partial(ClusterCrew, cluster, choices, scenarios, timeout)
+    with crew() as first, crew(second=True) as two:
+        yield Runner(scenarios, first, two, on_progress)
+
+
+def spawn_seeds(seed: int, purpose: str, runs: int) -> list[int]:
+    return [derive_seed(purpose, seed, run) for run in range(runs)]
