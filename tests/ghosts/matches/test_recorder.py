@@ -61,7 +61,7 @@ def test_five_players_for_25_minutes_are_the_papers_size_and_the_docs_reader_agr
             recorder.tick()
     assert sum(file.stat().st_size for file in tmp_path.glob("*.plog")) == 8_160_000
 
-    read = from_docs("recording.md", "frames")(tmp_path)
+    read = from_docs("formats.md", "frames")(tmp_path)
     by_docs = np.fromiter((row[1:] for row in read), np.dtype((float, 6))).reshape(5, ticks, 6)
     for seat, track in enumerate(load_match(tmp_path).tracks):
         given = np.column_stack([np.arange(ticks) / 64, poses[:, seat], keys[:, seat]])
@@ -76,8 +76,8 @@ def test_the_docs_example_runs_and_its_files_are_enough_for_another_engine(tmp_p
     exec(blocks("recording.md", "python")[0], names)
     assert (names["match"].seconds, names["match"].kills[0].actor_at) == (10, (5, 0, 0))
     folder = tmp_path / "matches" / "first"
-    (folder / "header.json").write_text(blocks("recording.md", "json")[0])
-    [log] = [block for block in blocks("recording.md", "") if " Host " in block]
+    (folder / "header.json").write_text(blocks("formats.md", "json")[0])
+    [log] = [block for block in blocks("formats.md", "") if " Host " in block]
     (folder / "game.log").write_bytes(log.replace("\n", "\r\n").encode("utf-8-sig"))
     assert plain(load_match(folder).tracks) == plain(names["match"].tracks)
 
@@ -112,7 +112,7 @@ def test_any_order_of_calls_reads_back_as_the_rules_say(tmp_path_factory, calls,
         for track in match.tracks
         for sample in zip(track.time, track.position[:, 0], strict=True)
     ]
-    by_docs = [row[:3] for row in from_docs("recording.md", "frames")(folder)]
+    by_docs = [row[:3] for row in from_docs("formats.md", "frames")(folder)]
     assert sorted(loaded) == sorted(by_docs) == sorted(expected)
 
 

@@ -1,4 +1,4 @@
-"""The files of a match. docs/recording.md describes version 1 of a recording in full."""
+"""The files of a match. docs/formats.md describes version 1 of a recording in full."""
 
 from __future__ import annotations
 
