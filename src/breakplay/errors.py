@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 
@@ -74,6 +74,16 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word[:100].lower(), by_lower, n=1)
     return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
+
+
+def suggest(word: str, known: Collection[str]) -> str:
+    """As `did_you_mean`, but it lists all known words if none is close."""
+    return did_you_mean(word, known) or f" There are: {', '.join(known)}."
+
+
+def printable(text: str) -> str:
+    """With control characters escaped, so that a game's text cannot steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def missing_extra(need: str, extra: str) -> BreakplayError:

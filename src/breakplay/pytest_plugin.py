@@ -45,7 +45,7 @@ pytest_collect_file = _collect if _MODERN else _collect_before_7
 
 
 def _is_wanted(path: Path, parent: pytest.Collector, path_type: Callable[[Path], Any]) -> bool:
-    """A finding under a path that was asked for, or in a folder named findings: no old hunt."""
+    """Only findings under a named path or in a folder called findings, so no old hunts."""
     config: Any = parent.config
     top = (config.rootpath if _MODERN else Path(config.rootdir), config.invocation_params.dir)
     asked = any(
@@ -56,7 +56,7 @@ def _is_wanted(path: Path, parent: pytest.Collector, path_type: Callable[[Path],
 
 
 def _is_finding(path: Path) -> bool:
-    """By its "format". One that is damaged further on counts, so that it fails and is not lost."""
+    """Whether its "format" says so. A damaged finding counts, so that its test fails."""
     likely = path.parent.name == _FOLDER or path.name.startswith("finding")
     try:
         with path.open("rb") as file:
@@ -83,17 +83,14 @@ class RecheckItem(pytest.Item):
         from breakplay.report.verdicts import verdict_lines
 
         options: Any = self.config.option
+        budget, time = options.breakplay_budget, options.breakplay_time
         try:
             (recheck,) = recheck_findings(
                 self.reportinfo()[0],
                 spec=options.breakplay_spec,
                 seed=options.breakplay_seed,
-                budget=units.parse_steps(options.breakplay_budget)
-                if options.breakplay_budget
-                else None,
-                time=units.parse_seconds(options.breakplay_time)
-                if options.breakplay_time
-                else None,
+                budget=units.parse_steps(budget) if budget else None,
+                time=units.parse_seconds(time) if time else None,
                 workers=options.breakplay_workers,
                 out=options.breakplay_out,
                 cluster=options.breakplay_cluster,

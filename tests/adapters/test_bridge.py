@@ -252,5 +252,5 @@ def test_any_reply_is_read_or_refused(fields):
         (messages.picture, {"width": 1, "height": 1, "rgb": "AQID"}),
         (lambda reply: messages.legal(reply, 2), {"legal": []}),
     ):
-        with contextlib.suppress(messages.Wrong):
+        with contextlib.suppress(messages.BadReply):
             assert read(messages.parsed(json.dumps(base | fields).encode())) is not None

@@ -14,7 +14,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from breakplay.core import State
-from breakplay.errors import GameError, did_you_mean, missing_extra
+from breakplay.errors import GameError, did_you_mean, missing_extra, suggest
 
 _DEFAULTS: dict[str, Any] = {
     "frameskip": 4,
@@ -200,8 +200,7 @@ def _in_mid_frame(state: Any) -> bool:
 
 def _settings(options: Mapping[str, Any]) -> dict[str, Any]:
     for key in options.keys() - _DEFAULTS.keys():
-        hint = did_you_mean(key, _DEFAULTS) or f" There are: {', '.join(_DEFAULTS)}."
-        raise GameError(f'Atari games have no option "{key}".{hint}')
+        raise GameError(f'Atari games have no option "{key}".{suggest(key, _DEFAULTS)}')
     settings = _DEFAULTS | dict(options)
     skip, sticky = settings["frameskip"], settings["repeat_action_probability"]
     if not isinstance(skip, int) or skip < 1:

@@ -39,7 +39,7 @@ def own(layer: Any, name: str) -> Any:
 
 
 def action_names(layers: Iterable[Any], space: Any) -> Any:
-    """From the first of these layers that has names."""
+    """The action names of the first of these layers that has any."""
     for layer in layers:
         if callable(meanings := own(layer, "get_action_meanings")):
             return list(meanings())
@@ -89,7 +89,7 @@ def _core_rate(core: Any, fps: float | None) -> float | None:
 
 
 def _skip(layer: Any, names: Iterable[str], otherwise: float | None) -> float | None:
-    """None if it varies, as with a range of frames."""
+    """The frames in one step of a layer, or None if that varies, as with a range of frames."""
     for name in names:
         if (value := own(layer, name)) is not None:
             return 1.0 if isinstance(value, int) and value == 0 else _positive(value)

@@ -14,7 +14,7 @@ from breakplay.adapters.layers import action_names, layers_of, own, steps_per_se
 from breakplay.core import Controls, State
 from breakplay.core.game import as_reward
 from breakplay.core.masks import Legal, both, chosen, is_blocked, mask_in, read_mask
-from breakplay.errors import GameError, did_you_mean
+from breakplay.errors import GameError, did_you_mean, suggest
 
 Policy = Callable[[Any, Any, list[int] | None, np.random.Generator], Any]
 """From an observation, the agent, its legal actions and a generator, to an action."""
@@ -23,14 +23,15 @@ _KEYS = ("seat", "others")
 _MOST_TURNS = 100_000
 
 
-def open_seat(env: Any, table: Any, load: Callable[[str], Any], masks: bool = True) -> Seat:
+def open_seat(
+    env: Any, table: Any, load: Callable[[str], Any], masks: bool = True
+) -> PettingZooGame:
     """`table` is the option `pettingzoo`, and `load` finds what "file.py:name" refers to."""
     table = {} if table is None else table
     if not isinstance(table, Mapping):
         raise GameError('the option pettingzoo must be a table, such as { seat = "player_0" }.')
     for key in table.keys() - _KEYS:
-        hint = did_you_mean(key, _KEYS) or " There are: seat, others."
-        raise GameError(f'the option pettingzoo has no key "{key}".{hint}')
+        raise GameError(f'the option pettingzoo has no key "{key}".{suggest(key, _KEYS)}')
     others = table.get("others", "random")
     if not isinstance(others, str):
         raise GameError(f'others must be "random" or "file.py:name", not {others!r:.60}.')
@@ -43,12 +44,12 @@ def open_seat(env: Any, table: Any, load: Callable[[str], Any], masks: bool = Tr
             f"{others} must be a function of (observation, agent, legal, rng), or a class "
             "without arguments whose __call__ takes those."
         ) from None
-    kind = _TurnSeat if hasattr(env, "agent_iter") else _ParallelSeat
+    kind = _AecGame if hasattr(env, "agent_iter") else _ParallelGame
     return kind(env, _agent(list(env.possible_agents), table.get("seat", 0)), policy, masks)
 
 
 def _agent(agents: list[Any], seat: Any) -> Any:
-    """By its name, or else by its place."""
+    """The agent that `seat` names, by its name or else by its index."""
     if seat in agents:
         return seat
     if type(seat) is int and 0 <= seat < len(agents):
@@ -64,7 +65,7 @@ def _fresh(policy: Any) -> Any:
     return policy() if isinstance(policy, type) else policy
 
 
-class Seat:
+class PettingZooGame:
     """Reports the seat's `obs`, the keys of its info, and `scores`: every agent's rewards so far.
 
     A step is one action of the seat, and all that the others do until it can act again.
@@ -127,7 +128,7 @@ class Seat:
         self._unpaid += as_reward(rewards.get(self._seat, 0.0))
 
     def _choice(self, agent: Any, observation: Any, info: Mapping[str, Any]) -> Any:
-        """What one of the others does."""
+        """The action of an agent other than the seat."""
         if agent not in self._spaces:  # A copy, because seeding it must not touch the game's.
             self._spaces[agent] = copy.deepcopy(self._env.action_space(agent))
         space, legal = self._spaces[agent], self._legal(agent, observation, info)
@@ -199,8 +200,8 @@ class Seat:
         return GameError(f"{self._seat} did not get to act in {_MOST_TURNS:,} turns of the others.")
 
 
-class _TurnSeat(Seat):
-    """In an AEC environment."""
+class _AecGame(PettingZooGame):
+    """A seat in an AEC environment, where agents act in turn."""
 
     def _start(self, seed: int) -> None:
         self._env.reset(seed=seed)
@@ -232,7 +233,7 @@ class _TurnSeat(Seat):
         raise self._never()
 
 
-class _ParallelSeat(Seat):
+class _ParallelGame(PettingZooGame):
     def _start(self, seed: int) -> None:
         result = self._env.reset(seed=seed)
         if not (isinstance(result, tuple) and len(result) == 2):

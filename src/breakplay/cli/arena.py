@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import json as jsonlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -88,9 +87,7 @@ def arena(
         on_notice=lambda text: display.say(text, error=True),
     )
     if json:
-        display.say(
-            jsonlib.dumps(dataclasses.asdict(outcome), default=lambda path: str(path.resolve()))
-        )
+        display.show(dataclasses.asdict(outcome))
     elif outcome.matches:
         display.say(f"Watch with: breakplay view {out}")
     return 0

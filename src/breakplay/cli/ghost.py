@@ -1,9 +1,8 @@
-"""The ghost and tune commands."""
+"""The ghost command, and the options that tune shares with it."""
 
 from __future__ import annotations
 
 import contextlib
-import json as jsonlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ _LOG_SECONDS = 5.0
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class GhostOptions:
     agent: str = "adaptive"
     """adaptive, plain, your own as file.py:name, or the agent.json of a tuning."""
     risk: float | None = None
@@ -90,7 +89,7 @@ class Options:
         return int(worse or (self.fail_unless_better and result.verdict != "better"))
 
 
-def ghost(matches: list[Path], /, *, options: Options | None = None) -> int:
+def ghost(matches: list[Path], /, *, options: GhostOptions | None = None) -> int:
     """Test an agent against recorded players.
 
     Parameters
@@ -102,46 +101,12 @@ def ghost(matches: list[Path], /, *, options: Options | None = None) -> int:
     from breakplay.ghosts.bench.files import ghost_json
     from breakplay.report.ghosts.text import ghost_text
 
-    options = options or Options()
+    options = options or GhostOptions()
     if (options.fail_if_worse or options.fail_unless_better) and options.against is None:
         raise BreakplayError("To fail on a comparison, name the other agent: --against plain")
     result = run_ghosts(matches, **options.arguments())
-    display.say(jsonlib.dumps(ghost_json(result)) if options.json else ghost_text(result))
+    display.show(ghost_json(result) if options.json else ghost_text(result))
     return options.status(result)
-
-
-def tune(
-    matches: list[Path],
-    /,
-    *,
-    trials: int | None = None,
-    grid: int | None = None,
-    hold_out: str | None = None,
-    options: Options | None = None,
-) -> int:
-    """Search an agent's parameters on recorded matches, and test the best on held-out play.
-
-    A parameter that you give a value is held at it.
-
-    Parameters
-    ----------
-    matches
-        Matches, or folders of them, in the order in which they were played.
-    trials
-        Search by Optuna, with this many trials.
-    grid
-        Search a grid with this many points a side. It is 11 without --trials.
-    hold_out
-        The last third of the matches, or of each one's time. By default matches, given three.
-    """
-    from breakplay.api.tune import tune_agent
-    from breakplay.ghosts.bench.files import tuning_json
-    from breakplay.report.ghosts.text import tuning_text
-
-    options = options or Options()
-    tuning = tune_agent(matches, trials=trials, grid=grid, hold_out=hold_out, **options.arguments())
-    display.say(jsonlib.dumps(tuning_json(tuning)) if options.json else tuning_text(tuning))
-    return options.status(tuning.held_out)
 
 
 def _pairs(flag: str, given: list[str] | None) -> dict[str, Any]:

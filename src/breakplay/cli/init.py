@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json as jsonlib
 import shlex
 import tomllib
 from dataclasses import asdict
@@ -38,7 +37,7 @@ def init(
     steps
         The longest sequence.
     kind
-        atari, gymnasium, python, bundled, command or browser, if the name does not tell.
+        The game's key in [game], such as python or command, if the name does not tell.
     json
         Print one JSON object.
     """
@@ -47,7 +46,7 @@ def init(
     for warning in starter.warnings:
         display.say(warning, error=True)
     if json:
-        display.say(jsonlib.dumps({**asdict(starter), "file": str(starter.file.resolve())}))
+        display.show(asdict(starter))
         return 0
     file = shlex.quote(starter.file.as_posix())
     display.say("\n".join(starter.listing()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json as jsonlib
 from pathlib import Path
 
 from breakplay.cli import display
@@ -38,7 +37,7 @@ def view(
         def announce(url: str, names: list[str]) -> None:
             text = f"Watch {_counted(len(names))} at {url}\nPress Ctrl+C to stop."
             menu = [{"name": name} for name in names]
-            display.say(jsonlib.dumps({"url": url, "matches": menu}) if json else text)
+            display.show({"url": url, "matches": menu} if json else text)
 
         run_viewer(matches, port=port, columns=columns, on_ready=announce)
         return 0
@@ -51,7 +50,7 @@ def view(
             display.say(f"{summary['name']}: {problem}", error=True)
     opened = sum("error" not in summary for summary in summaries)
     text = f"Wrote {_counted(opened)} to {out}"
-    display.say(jsonlib.dumps({"page": str(out.resolve()), "matches": summaries}) if json else text)
+    display.show({"page": out, "matches": summaries} if json else text)
     return 0
 
 

@@ -91,6 +91,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     sync_folder(path.parent)
 
 
+def repository_of(folder: Path) -> Path | None:
+    """The top of the git repository that holds an absolute folder, if one does."""
+    return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), None)
+
+
 def sync_folder(folder: Path) -> None:
     """Put a folder's list of names on the disk. Windows and some network disks have no way to."""
     with contextlib.suppress(OSError):

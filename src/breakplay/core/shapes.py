@@ -25,7 +25,7 @@ def toml_too_deep(text: str, levels: int) -> bool:
 
 
 def json_excess(data: bytes, levels: int) -> str | None:
-    """In what way JSON in UTF-8 is too much. Two bytes of it can take a hundred in memory."""
+    """Which limit UTF-8 JSON exceeds, if any. Parsed, two bytes of it can take a hundred."""
     import numpy as np
 
     unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")

@@ -8,17 +8,17 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
 from breakplay.core.files import read_text
 from breakplay.core.shapes import toml_too_deep
-from breakplay.errors import SpecError, did_you_mean
+from breakplay.errors import SpecError, suggest
 from breakplay.spec import syntax
 from breakplay.spec.adapter import ADAPTERS, Adapter, adapter_for
 from breakplay.spec.model import PlayerTable, SearchTable, Spec, TargetTable, watch_order
-from breakplay.spec.table import Table
+from breakplay.spec.table import AnyTable, Table, explain
 
 MAX_SPEC_BYTES = 64 * 1024
 MAX_WATCHED = 100
@@ -32,7 +32,6 @@ _TABLES: dict[str, type[Table]] = {
     "player": PlayerTable,
     "search": SearchTable,
 }
-_T = TypeVar("_T", bound=Table)
 
 
 def load_spec(path: str | Path) -> Spec:
@@ -65,8 +64,7 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     known = [*_TABLES, "watch"]
     for key, value in islice(tables.items(), MOST_LISTED):
         if key not in known:
-            hint = _home_of(key) or did_you_mean(key, known) or f" There are: {', '.join(known)}."
-            problems.append(f"[{key:.60}]: unknown table.{hint}")
+            problems.append(f"[{key:.60}]: unknown table.{_home_of(key) or suggest(key, known)}")
         elif not isinstance(value, dict):
             problems.append(f"[{key}]: must be a table. Write [{key}] on a line of its own.")
     raw = {key: tables.get(key, {}) for key in known if isinstance(tables.get(key, {}), dict)}
@@ -99,25 +97,19 @@ def _home_of(key: str) -> str:
     return f' "{key}" belongs in [{homes[0]}].' if homes else ""
 
 
-def _checked(model: type[_T], table: str, raw: Mapping[str, Any], problems: list[str]) -> _T | None:
+def _checked(
+    model: type[AnyTable], table: str, raw: Mapping[str, Any], problems: list[str]
+) -> AnyTable | None:
     if table not in raw:
         return None
     try:
         return model.model_validate(raw[table])
     except ValidationError as invalid:
-        fields, keys = model.model_fields, _keys(table)
         for error in invalid.errors()[:MOST_LISTED]:
-            key = str(error["loc"][0])
-            if key not in fields:
-                hint = _home_of(key) or did_you_mean(key, keys)
-                message = f"unknown key.{hint or ' There are: ' + ', '.join(keys) + '.'}"
-            elif error["type"] == "value_error":
-                message = str(error["ctx"]["error"])
+            if (key := str(error["loc"][0])) in model.model_fields:
+                message = explain(error, model).replace("a valid string", "in quotes", 1)
             else:
-                wrong = error["msg"].removeprefix("Input ").replace("a valid string", "in quotes")
-                wrong = f"{wrong[0].lower()}{wrong[1:]}, not {error['input']!r:.60}"
-                example = f"For example: {key} = {(fields[key].examples or [''])[0]}"
-                message = f"{'missing' if error['type'] == 'missing' else wrong}. {example}"
+                message = f"unknown key.{_home_of(key) or suggest(key, _keys(table))}"
             problems.append(f"[{table}] {key:.60}: {message}")
     return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import warnings
 
-from breakplay.errors import did_you_mean
+from breakplay.errors import suggest
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 40
@@ -102,8 +102,7 @@ def _check(node: ast.AST, depth: int) -> None:
     if isinstance(node, ast.Call):
         name = ast.unparse(node.func)
         if name not in FUNCTIONS:
-            hint = did_you_mean(name, FUNCTIONS) or f" There are: {', '.join(FUNCTIONS)}."
-            raise ValueError(f'there is no function "{name:.60}".{hint}')
+            raise ValueError(f'there is no function "{name:.60}".{suggest(name, FUNCTIONS)}')
         fewest, most = FUNCTIONS[name]
         if not fewest <= len(node.args) <= most and not node.keywords:
             wanted = {1: "one argument", 2: "one or two arguments"}.get(most, "arguments")

@@ -94,10 +94,10 @@ class BridgeGame:
         self._lasted.append(self._played if self._owed else self._ahead)
         self._coming, self._played = [], 0
         fresh = self._launch.restart and self._used
-        if self._owed and self._engine.sound and not fresh:
+        if self._owed and self._engine.usable and not fresh:
             self._drop_leftovers()
         self._owed, self._used = 0, True
-        if self._engine.sound and not fresh:
+        if self._engine.usable and not fresh:
             return False
         self._engine.close()
         self._engine = Engine(self._launch)
@@ -112,7 +112,7 @@ class BridgeGame:
                 self.dropped += 1
                 if self._engine.reply(messages.outcome, patience, owed)[2]:
                     break
-        if not self._engine.sound:  # That is dear, and likely to happen again.
+        if not self._engine.usable:  # That is dear, and likely to happen again.
             self._ahead = max(1, self._ahead // 8)
 
     def _read_with_legal(self, reply: messages.Reply) -> _Outcome:

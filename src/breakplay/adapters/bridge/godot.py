@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from breakplay.adapters.bridge.options import checked
 from breakplay.errors import GameError
-from breakplay.spec.table import Table, Text
+from breakplay.spec.table import Table, Text, checked_options
 
 ONLY_3 = (
     "breakplay's script drives Godot 3 projects only. A Godot 4 project needs a client of its own: "
@@ -22,23 +21,21 @@ DATA_VARIABLES = ("XDG_DATA_HOME", "APPDATA", "BREAKPLAY_DATA")
 """Godot puts user:// under one of the first two. The script empties it only inside the third."""
 
 
-def _source(text: str) -> str:
-    if not re.fullmatch(r"#.+|[^:]*(:[^:()]+)+|[^:]*:\w+\(\)", text):
-        raise ValueError('should be "Node:property", "Node:method()" or "#group"')
-    return text
+def _matching(pattern: str, form: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"should be {form}, not {text!r:.60}.")
+        return text
+
+    return AfterValidator(check)
 
 
-def _call(text: str) -> str:
-    if not re.fullmatch(r"[^:]*:\w+\(\)", text):
-        raise ValueError('should be "Node:method()"')
-    return text
+_SOURCES = '"Node:property", "Node:method()" or "#group"'
+_Source = Annotated[str, _matching(r"#.+|[^:]*(:[^:()]+)+|[^:]*:\w+\(\)", _SOURCES)]
+_Call = Annotated[str, _matching(r"[^:]*:\w+\(\)", '"Node:method()"')]
 
 
-_Source = Annotated[str, AfterValidator(_source)]
-_Call = Annotated[str, AfterValidator(_call)]
-
-
-class _Settings(Table):
+class _GodotOptions(Table):
     values: dict[str, _Source] = Field({}, max_length=1000, examples=['{ x = "Ball:position:x" }'])
     done: _Source | None = Field(None, examples=['"Player:dead"'])
     buttons: list[Text] | None = Field(None, min_length=1, examples=['["left", "jump"]'])
@@ -55,7 +52,7 @@ def is_named(command: list[str]) -> bool:
 
 
 def drives(command: list[str], folder: Path, wanted: Any) -> bool:
-    """`wanted` is the option `godot`. Without it, the program's name decides."""
+    """Whether to add our script. The option `godot`, `wanted`, decides, or else the name."""
     if wanted is not None:
         return wanted is not False
     if not is_named(command) or {"-s", "--script"} & set(command):
@@ -67,9 +64,9 @@ def driven(
     command: list[str], folder: Path, wanted: Any, others: dict[str, Any], sometimes: list[str]
 ) -> tuple[list[str], dict[str, Any]]:
     """The command with the script added, and the options for that script."""
-    for name in others.keys() & _Settings.model_fields.keys():
+    for name in others.keys() & _GodotOptions.model_fields.keys():
         raise GameError(f'the option "{name}" belongs in [game.options.godot].')
-    settings = checked(_Settings, "godot", {} if wanted in (None, True) else wanted)
+    settings = checked_options(_GodotOptions, {} if wanted in (None, True) else wanted, "godot")
     project = _project(command, folder)
     text = _settings_text(project)
     if _is_newer(text):

@@ -11,16 +11,15 @@ from pathlib import Path
 from pydantic import Field
 
 from breakplay.adapters.bridge import godot
-from breakplay.adapters.bridge.options import checked
 from breakplay.adapters.kinds.command import CommandAdapter
 from breakplay.errors import GameError
-from breakplay.spec.table import Table
+from breakplay.spec.table import Table, checked_options
 
 MAX_OPTIONS = 30_000
 """Characters of JSON. They go in an environment variable, which Windows limits."""
 
 
-class _Settings(Table):
+class _BridgeOptions(Table):
     ahead: int = Field(256, ge=1, le=4096, examples=["256"])
     restart: bool = Field(False, examples=["true"])
 
@@ -47,7 +46,7 @@ def launch_of(table: CommandAdapter, folder: Path) -> Launch:
         raise GameError("a command cannot hold a null character.")
     options, hint = dict(table.options), ""
     data: tuple[str, ...] = ()
-    settings = checked(_Settings, "bridge", options.pop("bridge", {}))
+    settings = checked_options(_BridgeOptions, options.pop("bridge", {}), "bridge")
     command = [_program(table.command[0], folder), *table.command[1:]]
     wanted = options.pop("godot", None)
     if godot.drives(command, folder, wanted):

@@ -1,4 +1,4 @@
-"""What a game's lines must hold. Each function raises `Wrong` with what it expected."""
+"""What a game's lines must hold. Each function raises `BadReply` with what it expected."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from breakplay.adapters.bridge.link import VERSION
+from breakplay.adapters.bridge.process import VERSION
 from breakplay.core.controls import MAX_SLOTS
 from breakplay.core.shapes import json_excess
 from breakplay.errors import EngineFault, did_you_mean
@@ -29,8 +29,8 @@ _decode = json.JSONDecoder(strict=False).decode
 Reply = dict[str, Any]
 
 
-class Wrong(Exception):
-    """Its text goes on from "expected"."""
+class BadReply(Exception):
+    """A line that breaks the protocol. The message completes the sentence "Expected ..."."""
 
 
 @dataclass(frozen=True)
@@ -45,33 +45,35 @@ def parsed(line: bytes) -> Reply:
     if line.count(b"[") + line.count(b"{") > MAX_NESTING and (
         excess := json_excess(line, MAX_NESTING)
     ):
-        raise Wrong(f"JSON within the limits, but it is {excess}")
+        raise BadReply(f"JSON within the limits, but it is {excess}")
     try:
         reply = _decode(line.decode(errors="replace"))
     except ValueError as error:
-        raise Wrong(f"one JSON object on the line ({error!s:.100})") from None
+        raise BadReply(f"one JSON object on the line ({error!s:.100})") from None
     if type(reply) is not dict:
-        raise Wrong("a JSON object, in braces")
+        raise BadReply("a JSON object, in braces")
     return reply
 
 
 def hello(reply: Reply) -> Hello:
     if type(version := reply.get("protocol")) is not int or version != VERSION:
         newer = type(version) is int and version > VERSION
-        raise Wrong(f'"protocol": {VERSION}{". For a later one, upgrade breakplay" * newer}')
+        raise BadReply(f'"protocol": {VERSION}{". For a later one, upgrade breakplay" * newer}')
     for key in reply.keys() - _HELLO_KEYS:
         hint = did_you_mean(key, _HELLO_KEYS).rstrip("?")
-        raise Wrong(f'no key "{key:.60}", but only {", ".join(_HELLO_KEYS)}{hint and "." + hint}')
+        raise BadReply(
+            f'no key "{key:.60}", but only {", ".join(_HELLO_KEYS)}{hint and "." + hint}'
+        )
     parts = {key: read(reply[key]) for key, read in _PARTS.items() if key in reply}
     if not parts:
-        raise Wrong('"actions", "buttons" or "axes", such as "actions": ["left", "right"]')
+        raise BadReply('"actions", "buttons" or "axes", such as "actions": ["left", "right"]')
     rate, can = reply.get("steps_per_second"), reply.get("can", [])
     if rate is not None and not (_is_number(rate) and rate > 0):
-        raise Wrong('"steps_per_second" to be a number above 0')
+        raise BadReply('"steps_per_second" to be a number above 0')
     if type(can) is not list or any(item not in ABILITIES for item in can):
-        raise Wrong(f'"can" to be a list of some of {json.dumps(ABILITIES)}')
+        raise BadReply(f'"can" to be a list of some of {json.dumps(ABILITIES)}')
     if "legal" in can and list(parts) != ["actions"]:
-        raise Wrong('only "actions", and no "buttons" or "axes", from a game that can "legal"')
+        raise BadReply('only "actions", and no "buttons" or "axes", from a game that can "legal"')
     names = {key: list(reply[key]) for key in parts}
     if len(parts) > 1:
         return Hello(spaces.Dict(parts), names, rate, frozenset(can))
@@ -81,17 +83,17 @@ def hello(reply: Reply) -> Hello:
 
 def _count(key: str, names: Any, most: int) -> int:
     if type(names) is not list or not 0 < len(names) <= most or set(map(type, names)) != {str}:
-        raise Wrong(f'"{key}" to be a list of 1 to {most:,} names')
+        raise BadReply(f'"{key}" to be a list of 1 to {most:,} names')
     return len(names)
 
 
 def _axes(axes: Any) -> spaces.Space[Any]:
     if type(axes) is not dict or not 0 < len(axes) <= MAX_SLOTS:
-        raise Wrong(f'"axes" to name 1 to {MAX_SLOTS:,} ranges, such as {{"steer": [-1, 1]}}')
+        raise BadReply(f'"axes" to name 1 to {MAX_SLOTS:,} ranges, such as {{"steer": [-1, 1]}}')
     for name, ends in axes.items():
         pair = type(ends) is list and len(ends) == 2 and all(map(_is_number, ends))
         if not pair or ends[0] >= ends[1]:
-            raise Wrong(f'the axis "{name:.60}" to be [lowest, highest]')
+            raise BadReply(f'the axis "{name:.60}" to be [lowest, highest]')
     low, high = np.array(list(axes.values()), np.float64).T
     return spaces.Box(low, high, dtype=np.float64)
 
@@ -110,24 +112,24 @@ def _is_number(value: Any) -> bool:
 def outcome(reply: Reply) -> tuple[dict[str, Any], float, bool]:
     state, reward, done = reply.get("state"), reply.get("reward", 0.0), reply.get("done", False)
     if type(state) is not dict:
-        raise Wrong('"state": an object of named values')
+        raise BadReply('"state": an object of named values')
     if not _is_number(reward):
-        raise Wrong('"reward" to be a finite number')
+        raise BadReply('"reward" to be a finite number')
     if type(done) is not bool:
-        raise Wrong('"done" to be true or false')
+        raise BadReply('"done" to be true or false')
     return state, reward, done
 
 
 def legal(reply: Reply, count: int) -> list[int]:
     listed = reply.get("legal", [] if reply.get("done") else None)
     if type(listed) is not list or not all(type(n) is int and 0 <= n < count for n in listed):
-        raise Wrong(f'"legal": a list of actions, each a number from 0 to {count - 1}')
+        raise BadReply(f'"legal": a list of actions, each a number from 0 to {count - 1}')
     return listed
 
 
 def saved(reply: Reply) -> Any:
     if "saved" not in reply:
-        raise Wrong('"saved": the whole state, as any JSON value')
+        raise BadReply('"saved": the whole state, as any JSON value')
     return reply["saved"]
 
 
@@ -148,7 +150,7 @@ def picture(reply: Reply) -> NDArray[np.uint8]:
             return np.asarray(image.convert("RGB"))
     except (KeyError, TypeError, ValueError, OSError, SyntaxError, Image.DecompressionBombError):
         pass
-    raise Wrong(expected)
+    raise BadReply(expected)
 
 
 def _png(text: str) -> Any:

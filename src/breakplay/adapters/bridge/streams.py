@@ -1,4 +1,4 @@
-"""Pipes and sockets behind one face, and the file that takes whatever else a game prints."""
+"""One interface to pipes and sockets, and the log file for whatever else a game prints."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _MAX_LOG, _TAIL = 4 << 20, 4000
 
 
 class Stream:
-    """It never blocks. `source` is what to wait on."""
+    """A non-blocking connection to the game. `source` is the object to give to a selector."""
 
     def __init__(
         self, read: Callable[[int], bytes], write: Callable[[Any], int], ends: Sequence[Any]
@@ -90,7 +90,7 @@ class Log:
         handle, name = tempfile.mkstemp(prefix="breakplay-", suffix=".log")
         os.close(handle)
         self.path = self._name = Path(name)
-        """By which the game can read it."""
+        """The path at which the game can read the log."""
         self.file = self.path.open("a+b", buffering=0)
         if (handle_path := Path(f"/proc/{os.getpid()}/fd/{self.file.fileno()}")).exists():
             self.path = handle_path
@@ -113,7 +113,7 @@ class Log:
         return re.sub(r"\x1b\[[\d;]*m", "", self._last().decode(errors="replace")).strip()
 
     def unlink(self) -> None:
-        """As early as can be, so that it is not left behind if this process is killed."""
+        """Remove the file's name early, so that nothing is left if this process is killed."""
         with contextlib.suppress(OSError):
             self._name.unlink()
 

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from breakplay.adapters.browser import stuck
-from breakplay.adapters.browser.options import Options
+from breakplay.adapters.browser.options import BrowserOptions
 from breakplay.adapters.browser.site import Site
 from breakplay.errors import GameError, missing_extra
 
@@ -44,17 +44,17 @@ location.replace(URL.createObjectURL(new Blob(["<!doctype html><body>"], { type:
 """
 
 
-class Lost(Exception):
+class TabLost(Exception):
     """The tab has died, or has not answered in time. It is of no more use."""
 
-    def __init__(self, hung: bool, sight: stuck.Sight | None = None) -> None:
-        self.hung, self.sight = hung, sight
+    def __init__(self, hung: bool, paused: stuck.PausedPage | None = None) -> None:
+        self.hung, self.paused = hung, paused
 
 
 class Chromium:
-    """Playwright's asynchronous API, because only that lets a call be given up."""
+    """A browser with one tab. It uses Playwright's async API, as only that can abandon a call."""
 
-    def __init__(self, site: Site, options: Options, folder: Path, settings: Any) -> None:
+    def __init__(self, site: Site, options: BrowserOptions, folder: Path, settings: Any) -> None:
         self._site, self._options, self._settings = site, options, settings
         self._program = _program(options.chromium, folder)
         self._loop = asyncio.new_event_loop()
@@ -77,12 +77,12 @@ class Chromium:
             raise GameError(f"Chromium could not open the page: {reason:.300}") from None
 
     def call(self, seconds: float, method: str, *arguments: Any) -> Any:
-        """A method of `breakplay` in page/host.js. Raises `Lost`."""
+        """A method of `breakplay` in page/host.js. Raises `TabLost`."""
         script = f"breakplay.{method}(...{json.dumps(arguments)})"
         return json.loads(self._guarded(self._evaluate(script), seconds))
 
     def send(self, seconds: float, method: str, **parameters: Any) -> Any:
-        """A command of the DevTools protocol. Raises `Lost`."""
+        """A command of the DevTools protocol. Raises `TabLost`."""
         return self._guarded(self._session.send(method, parameters), seconds)
 
     def forget(self, seconds: float) -> None:
@@ -132,7 +132,9 @@ class Chromium:
             raise error
         hung = not task.done() and not self._crashed.done()
         task.cancel()
-        raise Lost(hung, self._loop.run_until_complete(stuck.look(self._session)) if hung else None)
+        raise TabLost(
+            hung, self._loop.run_until_complete(stuck.look(self._session)) if hung else None
+        )
 
     async def _evaluate(self, script: str) -> str:
         request = {"expression": script, "awaitPromise": True}
@@ -184,11 +186,11 @@ class Chromium:
                 "Chromium, Chrome or Edge, or run: playwright install chromium"
             )
         self._browser = await self._driver.chromium.launch(
-            executable_path=self._program, args=[*_FLAGS, *_fence(self._site)], timeout=0
+            executable_path=self._program, args=[*_FLAGS, *_proxy_flags(self._site)], timeout=0
         )
 
 
-def _fence(site: Site) -> list[str]:
+def _proxy_flags(site: Site) -> list[str]:
     """Flags that send all but the allowed origins, loopback included, to our proxy."""
     sockets = [origin.replace("http", "ws", 1) for origin in site.origins if origin[0] == "h"]
     hosts = ["127.0.0.1", *(urlsplit(origin).hostname for origin in site.origins)]

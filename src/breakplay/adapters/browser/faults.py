@@ -7,7 +7,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from breakplay.adapters.browser.chromium import Lost
+from breakplay.adapters.browser.chromium import TabLost
 from breakplay.errors import EngineFault
 
 _FRAME = re.compile(
@@ -42,10 +42,10 @@ def crash(error: dict[str, Any], output: str) -> EngineFault:
     )
 
 
-def loss(lost: Lost, seconds: float, output: str) -> EngineFault:
+def loss(lost: TabLost, seconds: float, output: str) -> EngineFault:
     if not lost.hung:
         return EngineFault("the tab crashed", output=output)
-    stack, line = (lost.sight.stack, lost.sight.line) if lost.sight else ("", 0)
+    stack, line = (lost.paused.stack, lost.paused.line) if lost.paused else ("", 0)
     places = _places(stack)
     return EngineFault(
         "timeout",

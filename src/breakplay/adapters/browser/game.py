@@ -15,7 +15,7 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiBinary
 
 from breakplay.adapters.browser import faults
-from breakplay.adapters.browser.chromium import Chromium, Lost
+from breakplay.adapters.browser.chromium import Chromium, TabLost
 from breakplay.adapters.browser.keys import Click, Key, combination
 from breakplay.adapters.browser.options import DEFAULT_KEYS, read_options, readable
 from breakplay.adapters.browser.site import Site
@@ -81,7 +81,7 @@ class BrowserGame:
         self._ahead.clear()
         try:
             self._load()
-        except Lost as lost:
+        except TabLost as lost:
             raise self._lose(lost) from None
         return self._next()[0]
 
@@ -104,7 +104,7 @@ class BrowserGame:
             shot = self._chromium.send(
                 self._timeout, "Page.captureScreenshot", optimizeForSpeed=True
             )
-        except Lost as lost:
+        except TabLost as lost:
             raise self._lose(lost) from None
         return np.asarray(Image.open(io.BytesIO(base64.b64decode(shot["data"]))).convert("RGB"))
 
@@ -134,7 +134,7 @@ class BrowserGame:
             found = self._chromium.call(self._timeout, "guess", names)
         except EngineFault as fault:
             raise GameError(f"as the page loaded, {fault}") from None
-        except Lost as lost:
+        except TabLost as lost:
             raise GameError(f"as its values were listed, {self._lose(lost)}") from None
         self.values.update({name: text for name, text in found.items() if readable(name)})
 
@@ -165,10 +165,10 @@ class BrowserGame:
     def _play(self, batch: list[_Held], drawn: bool) -> None:
         try:
             reply = self._batch(batch, True, drawn)
-        except Lost as lost:
+        except TabLost as lost:
             failure = self._lose(lost)
-            if lost.sight:
-                self._take(lost.sight.reply | {"fault": None})
+            if lost.paused:
+                self._take(lost.paused.reply | {"fault": None})
             elif len(batch) > 1:
                 # Nobody knows which step it was, and the run may end before that one.
                 self._retrace()
@@ -185,7 +185,7 @@ class BrowserGame:
         self._played = played
         try:
             self._unseen(played, read=True)
-        except Lost as lost:
+        except TabLost as lost:
             raise self._lose(lost) from None
 
     def _batch(self, steps: list[_Held], read: bool, drawn: bool) -> Any:
@@ -206,9 +206,9 @@ class BrowserGame:
                 GameError(problem + hints) if problem else faults.crash(fault, output)
             )
 
-    def _lose(self, lost: Lost) -> GameError:
+    def _lose(self, lost: TabLost) -> GameError:
         self._runs_left = 0
-        reply = lost.sight.reply if lost.sight else {}
+        reply = lost.paused.reply if lost.paused else {}
         if option := reply.get("evaluating"):
             return GameError(f"option {option} did not finish in {self._timeout:g} s.")
         return faults.loss(lost, self._timeout, self._said(reply))

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field
 
 from breakplay.adapters.browser.keys import combination
-from breakplay.errors import GameError, did_you_mean
+from breakplay.errors import GameError
 from breakplay.spec import syntax
-from breakplay.spec.table import Table, Text
+from breakplay.spec.table import Table, Text, checked_options
 
 DEFAULT_KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Space"]
 _PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
@@ -60,7 +60,7 @@ _Press = Annotated[str, AfterValidator(_pressable)]
 _Values = Annotated[dict[str, Text], AfterValidator(_named)]
 
 
-class Options(Table):
+class BrowserOptions(Table):
     keys: list[_Press] | None = Field(
         None, min_length=1, max_length=32, examples=['["ArrowLeft", "Space"]']
     )
@@ -88,11 +88,8 @@ class Options(Table):
     chromium: Text | None = Field(None, examples=['"/usr/bin/chromium"'])
 
 
-def read_options(given: Mapping[str, Any]) -> Options:
-    try:
-        options = Options.model_validate(given)
-    except ValidationError as error:
-        raise GameError("\n".join(dict.fromkeys(map(_problem, error.errors())))) from None
+def read_options(given: Mapping[str, Any]) -> BrowserOptions:
+    options = checked_options(BrowserOptions, dict(given))
     if options.keys and options.actions:
         raise GameError("the options keys and actions are two ways to say one thing. Keep one.")
     names = ["none", *(name.lower() for name in options.actions or ())]
@@ -101,16 +98,3 @@ def read_options(given: Mapping[str, Any]) -> Options:
             'option actions: names must differ in more than case, and "none" is always there.'
         )
     return options
-
-
-def _problem(error: Any) -> str:
-    name, known = str(error["loc"][0]), Options.model_fields
-    if name not in known:
-        hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
-        return f'there is no option "{name:.60}".{hint}'
-    path = ".".join(f"{part:.60}" for part in error["loc"] if isinstance(part, str))
-    if error["type"] == "value_error":
-        return f"option {path}: {error['ctx']['error']}"
-    example = "".join(known[name].examples or ())
-    wrong = error["msg"].replace(" after validation", "").removeprefix("Input ").lower()
-    return f"option {path}: {wrong} (got {error['input']!r:.60}). For example: {name} = {example}"

@@ -8,12 +8,12 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-# With the wait for the call itself, these stay under the time that a game's keeper allows.
+# With the wait for the call itself, these stay under the time that the supervisor allows.
 _LOOK_SECONDS, _RETURN_SECONDS = 4.0, 1.0
 
 
 @dataclass
-class Sight:
+class PausedPage:
     reply: dict[str, Any]
     """What the call would have returned, had it stopped before this step."""
     stack: str = ""
@@ -27,20 +27,20 @@ async def prepare(session: Any) -> None:
     await session.send("Debugger.setBreakpointsActive", {"active": False})  # For `debugger;`.
 
 
-async def look(session: Any) -> Sight | None:
+async def look(session: Any) -> PausedPage | None:
     """None if the page cannot even be paused."""
     from playwright.async_api import Error
 
     pauses: asyncio.Queue[Any] = asyncio.Queue()
     session.on("Debugger.paused", lambda event: pauses.put_nowait(event["callFrames"]))
-    sight = None
+    paused = None
     with contextlib.suppress(TimeoutError, Error, LookupError):
         async with asyncio.timeout(_LOOK_SECONDS):
             await session.send("Debugger.setBreakpointsActive", {"active": True})
             await session.send("Debugger.pause")
             frames = await pauses.get()
             reply = await session.send("Runtime.evaluate", {"expression": "breakplay.sofar()"})
-            sight = Sight(json.loads(reply["result"]["value"]))
+            paused = PausedPage(json.loads(reply["result"]["value"]))
             # The pause falls anywhere in what the loop calls. Step out until a function does not
             # return: that one holds the loop, and is the same every time.
             while True:
@@ -50,7 +50,7 @@ async def look(session: Any) -> Sight | None:
                 try:
                     frames = await asyncio.wait_for(pauses.get(), _RETURN_SECONDS)
                 except TimeoutError:
-                    sight.line = frames[0]["functionLocation"]["lineNumber"] + 1
-                    sight.stack = stack["result"]["value"]
+                    paused.line = frames[0]["functionLocation"]["lineNumber"] + 1
+                    paused.stack = stack["result"]["value"]
                     break
-    return sight
+    return paused

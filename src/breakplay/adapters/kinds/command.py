@@ -14,6 +14,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from breakplay.core import Game
+from breakplay.core.files import repository_of
 from breakplay.errors import BreakplayError
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.paths import is_file, relative_path, seen_from, spec_file
@@ -81,8 +82,7 @@ def _relative(word: str, folder: Path) -> str:
     if (seen := relative_path(path, folder)) == path:
         return word
     home = folder.resolve()
-    project = next((above for above in (home, *home.parents) if (above / ".git").exists()), home)
-    if not Path(os.path.normpath(home / seen)).is_relative_to(project):
+    if not Path(os.path.normpath(home / seen)).is_relative_to(repository_of(home) or home):
         return word
     # Without "./", a program would be looked for on the PATH.
     return word.removesuffix(path) + (seen if seen.split("/")[0] in (".", "..") else f"./{seen}")

@@ -27,21 +27,21 @@ _LEAST_NAP, _LONGEST_NAP = 0.00005, 0.005
 _MOST_CALLERS = 8
 
 
-class Silence(Exception):
+class NoReply(Exception):
     """No whole line came. `partial` is what there was of one."""
 
     def __init__(self, ended: str | None, partial: bytes) -> None:
         self.ended, self.partial = ended, partial
-        """`ended` says how the process did. It is None if the time ran out."""
+        """`ended` says how the process ended. It is None if the time ran out."""
 
 
-class Oversized(Exception):
+class ReplyTooLong(Exception):
     def __init__(self, start: bytes) -> None:
         self.start = start
 
 
-class Link:
-    """The game's first line decides between the pipes and the socket.
+class GameProcess:
+    """A running game. It talks over its pipes or a socket, whichever its first line came by.
 
     The process stays in this one's process group, so whatever ends a worker ends its game.
     """
@@ -95,7 +95,7 @@ class Link:
         self._flush()
 
     def receive(self, seconds: float, coming: int = 1) -> bytes:
-        """The next of `coming` lines, without its token. Raises `Silence` or `Oversized`."""
+        """The next of `coming` lines, without its token. Raises `NoReply` or `ReplyTooLong`."""
         lines = self._lines
         if lines:
             return lines.popleft()
@@ -112,7 +112,7 @@ class Link:
         lines, waited, last = self._lines, 0.0, time.monotonic()
         while not lines:
             if self._hung_up or waited > seconds:
-                raise self._silence()
+                raise self._no_reply()
             ready = self._selector.select(0.001 if self._unsent else _LOOK_SECONDS)
             for key, _ in ready:
                 if key.data:
@@ -188,7 +188,7 @@ class Link:
                     self._choose(stream)
                 if marked and stream is self._channel:
                     if len(reply) > MAX_LINE:
-                        raise Oversized(reply[:1000])
+                        raise ReplyTooLong(reply[:1000])
                     self._lines.append(reply)
                 if noise:
                     self.log.add(noise + b"\n")
@@ -196,11 +196,11 @@ class Link:
             self._shorten(stream)
 
     def _shorten(self, stream: Stream) -> None:
-        """Noise may go on for ever without a line's end, and a reply may not."""
+        """Drop log text from an overlong line. Raises `ReplyTooLong` if a reply is the cause."""
         start = stream.partial.find(self._mark)
         del stream.partial[: start if start >= 0 else -len(self._mark)]
         if len(stream.partial) > MAX_LINE + len(self._mark):
-            raise Oversized(bytes(stream.partial[len(self._mark) : 1000]))
+            raise ReplyTooLong(bytes(stream.partial[len(self._mark) : 1000]))
 
     def _choose(self, stream: Stream) -> None:
         self._channel = stream
@@ -212,18 +212,18 @@ class Link:
         while self._callers:
             self._drop(self._callers[0])
 
-    def _silence(self) -> Silence:
+    def _no_reply(self) -> NoReply:
         code: Any = self._process.poll()
         if self._hung_up:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 code = self._process.wait(_EXIT_SECONDS)
-            if self._channel is not self._pipes and (last_words := self._pipes.read()):
-                self.log.add(last_words)
+            if self._channel is not self._pipes and (last_output := self._pipes.read()):
+                self.log.add(last_output)
         streams = [self._channel] if self._channel else [*self._callers, self._pipes]
         noise, marked, partial = b"".join(s.partial for s in streams).partition(self._mark)
         self.log.add(noise[-1000:])
         partial = partial or b" " * bool(marked)
         if code is None:
-            return Silence("closed its connection" if self._hung_up else None, partial)
+            return NoReply("closed its connection" if self._hung_up else None, partial)
         names = {-known: known.name for known in signal.Signals}
-        return Silence(names.get(code, f"exit status {code}"), partial)
+        return NoReply(names.get(code, f"exit status {code}"), partial)
