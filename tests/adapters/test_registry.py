@@ -70,5 +70,5 @@ def test_the_registry_loads_no_game():
         "list(map(adapter_for, ADAPTERS)); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    heavy = {"ale_py", "playwright", "numba", "breakplay.bundled", "breakplay.adapters.bridge"}
+    heavy = {"numpy", "gymnasium", "ale_py", "playwright", "breakplay.bundled"}
     assert not heavy & set(loaded)

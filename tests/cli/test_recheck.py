@@ -12,7 +12,7 @@ from breakplay import load_finding
 from tests import levels
 from tests.support import PATIENCE, run
 
-SPEC = '[game]\npython = "exploits.py:{game}"\noptions = {{{options}}}\n[target]\n{target}\n'
+SPEC = '[game]\npython = "levels.py:{game}"\noptions = {{{options}}}\n[target]\n{target}\n'
 LIFT = 'unwanted = "x > 8"\nsteps = 40'
 BUILDS = {
     "same": ("", "present"),
@@ -65,7 +65,7 @@ def test_each_verdict_from_pytest(checkout, build):
 
 
 def test_a_finding_uses_the_game_of_its_own_checkout(checkout):
-    game = checkout / "exploits.py"
+    game = checkout / "levels.py"
     game.write_text(game.read_text().replace("solid=False", "solid=True"))
     done = run("recheck", checkout / "findings", "--workers", 1, cwd=checkout.parent)
     assert (done.status, "fixed" in done.out, "first differs at step" in done.out) == (

@@ -5,13 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from breakplay.core import Game
-from breakplay.core.game import OLD_GYM
 from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, GameError, describe_exception
 from breakplay.spec.variables import resolved, without_secrets
 
 if TYPE_CHECKING:
+    from breakplay.core import Game
     from breakplay.spec import Spec
 
 
@@ -32,6 +31,7 @@ def as_game(made: Any, seating: Any = None, folder: Path = Path(), masks: bool =
     import gymnasium
 
     from breakplay.adapters.gym import GymGame, require_seed
+    from breakplay.core.game import OLD_GYM
 
     if hasattr(made, "possible_agents") and callable(getattr(made, "action_space", None)):
         from breakplay.adapters.zoo import open_seat
@@ -53,4 +53,4 @@ def as_game(made: Any, seating: Any = None, folder: Path = Path(), masks: bool =
             "0.26 itself, the wrapper is shimmy.GymV26CompatibilityV0."
         )
     require_seed(made)
-    return cast(Game, made)
+    return cast("Game", made)

@@ -1,6 +1,9 @@
-"""The `Game` protocol and action spaces."""
+"""The `Game` protocol, action spaces and files.
 
-from breakplay.core.controls import Controls, Inputs
-from breakplay.core.game import Game, State, Step
+The names in `__init__.pyi` load on first use, so that reading a spec or reporting a broken install
+needs no NumPy.
+"""
 
-__all__ = ["Controls", "Game", "Inputs", "State", "Step"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,13 +6,15 @@ import json
 import pkgutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 
 from pydantic import AfterValidator, Field
 
-from breakplay.core import Game
 from breakplay.spec.paths import last_part, spec_file
 from breakplay.spec.table import Table
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 ADAPTERS = {
     "browser": "breakplay.adapters.kinds.browser:BrowserAdapter",

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from breakplay.core import Game
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.table import Text
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 
 class AtariAdapter(Adapter):

@@ -6,14 +6,16 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field
 
-from breakplay.core import Game
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.paths import is_file, relative_path, seen_from, spec_file
 from breakplay.spec.table import Text
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 _NO_VALUES = (
     "No values were found among the page's global variables. Name some under "

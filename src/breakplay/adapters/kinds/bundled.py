@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import importlib
 from pathlib import Path
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from pydantic import Field
 
-from breakplay.core import Game
 from breakplay.core.loading import load_callable
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.table import Text
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 _PACKAGE = "breakplay.bundled"
 
@@ -21,7 +23,7 @@ class BundledAdapter(Adapter):
 
     def open(self, folder: Path) -> Game:
         open_bundled = importlib.import_module(_PACKAGE).open_bundled
-        return cast(Game, open_bundled(self.bundled, self.options, folder, load_callable))
+        return cast("Game", open_bundled(self.bundled, self.options, folder, load_callable))
 
     def hash_seed_matters(self) -> bool:
         return False

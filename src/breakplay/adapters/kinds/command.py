@@ -9,15 +9,17 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field
 
-from breakplay.core import Game
 from breakplay.core.files import repository_of
 from breakplay.errors import BreakplayError
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.paths import is_file, relative_path, seen_from, spec_file
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 _GODOT_OFFER = """
 # [game.options.godot]

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from breakplay.core import Game
 from breakplay.core.loading import make_importable, module_files
 from breakplay.errors import BreakplayError
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.paths import is_file, spec_file
 from breakplay.spec.table import Text
+
+if TYPE_CHECKING:
+    from breakplay.core import Game
 
 
 class GymnasiumAdapter(Adapter):
