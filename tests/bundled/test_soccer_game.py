@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.soccer.trace import in_a_new_process, trace_hash
 from breakplay.adapters import open_game
 from breakplay.bundled import soccer
 from breakplay.bundled.soccer import Soccer, engine, maths
@@ -18,6 +17,7 @@ from breakplay.bundled.soccer.control import ACTIONS
 from breakplay.errors import GameError
 from breakplay.spec import spec_from_tables
 from breakplay.testing import GameConformance
+from tests.bundled.soccer_trace import in_a_new_process, trace_hash
 
 SOURCE = Path(soccer.__file__).parent
 

@@ -106,3 +106,9 @@ def test_the_examples_target_can_be_reached_but_not_reliably_by_chance(tmp_path)
     outcome = hunt_here(spec, tmp_path, "random", budget=6000)
     assert outcome.last.hits > 0
     assert not outcome.findings
+
+
+def test_the_example_finds_a_way_to_beat_the_hunter(tmp_path):
+    spec = load_spec(ROOT / "examples/tanks.toml")
+    [finding] = hunt_here(spec, tmp_path, "default", budget=300_000).findings
+    assert finding.rate.lower >= 0.8

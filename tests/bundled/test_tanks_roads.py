@@ -2,7 +2,7 @@ import pickle
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from breakplay.bundled.tanks import rules
@@ -63,7 +63,7 @@ def test_a_tank_reaches_every_node_of_any_map(walls):
     try:
         level = parse_map("\n".join(["#" * 10, *rows, "#" * 10]))
     except BreakplayError:
-        return
+        reject()
     graph = roads_of(level)
     assert all(graph.route(0, node) for node in range(len(graph.points)))
     drive_to_each(level, range(len(graph.points))[::-5])

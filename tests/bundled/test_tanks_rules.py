@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from breakplay.bundled import tanks
@@ -289,12 +289,21 @@ def test_a_bad_map_is_refused_with_its_place(tmp_path, content, message):
 
 
 @quick
-@given(st.lists(st.text("#..SS*", min_size=3, max_size=3), max_size=3), st.text(max_size=2))
-def test_any_map_is_refused_or_playable(rows, noise):
+@given(st.text("#..SS*;x \n", max_size=30))
+def test_any_text_is_a_map_or_is_refused_by_name(text):
     try:
-        level = parse_map("\n".join(["#####", *(f"#{row}#" for row in rows), "#####" + noise]))
+        assert len(parse_map(f"#####\n#S.S#\n#####\n{text}", "mine").spawns) >= 2
+    except BreakplayError as error:
+        assert str(error).startswith("mine")
+
+
+@settings(quick, max_examples=40)
+@given(st.lists(st.text("#.S*", min_size=3, max_size=3), max_size=3))
+def test_any_map_that_is_accepted_is_playable(rows):
+    try:
+        level = parse_map("\n".join(["#####", "#S.S#", *(f"#{row}#" for row in rows), "#####"]))
     except BreakplayError:
-        return
+        reject()
     battle = with_bots(level, HABITS)
     play(battle, 100)
     assert all(gap_to_walls(level, tank.x, tank.y) > 0.37 for tank in battle.tanks.values())

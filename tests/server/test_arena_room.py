@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from breakplay import load_match
@@ -197,22 +197,41 @@ def test_a_page_that_takes_nothing_is_dropped_and_its_backlog_is_bounded():
     assert asyncio.run(flood()) == (room.AWAY, "Your connection fell too far behind.")
 
 
-values = st.one_of(
+junk = st.one_of(
     st.none(), st.booleans(), st.integers(), st.floats(), st.text(), st.lists(st.integers())
 )
-fields = dict.fromkeys(["keys", "aim", "name", "key", "text"], values)
+# Control characters, invisible ones and odd spaces, in lines short and long.
+lines = st.builds(str.__mul__, st.text("aé <\n\t\0\x1b\xa0\u200b\u202e"), st.integers(1, 99))
+FIELDS = {
+    "input": {"keys": st.integers(-2, 34), "aim": st.none() | st.floats(-400, 400)},
+    "join": {"name": lines, "key": st.text(max_size=3)},
+    "chat": {"text": lines},
+}
 
 
+@pytest.mark.parametrize("kind", FIELDS)
 @quick
-@given(st.fixed_dictionaries({"type": st.sampled_from(["input", "join", "chat", []]), **fields}))
-def test_any_message_is_refused_or_safe(message):
+@given(data=st.data())
+def test_any_message_is_refused_or_safe(kind, data):
+    message = data.draw(st.fixed_dictionaries({"type": st.just(kind), **FIELDS[kind]}))
+    if data.draw(st.booleans()):
+        message[data.draw(st.sampled_from(sorted(FIELDS[kind])))] = data.draw(junk)
     try:
         parsed = messages.parse(json.dumps(message))
     except messages.BadMessage:
-        return
-    if message["type"] == "input":
+        reject()  # Only accepted messages count as examples, so the test fails if there are none.
+    if kind == "input":
         assert 0 <= parsed.keys < 32
         assert abs(parsed.aim or 0) <= 360
+    elif kind == "join":
+        assert parsed.name.isprintable() and len(parsed.name) <= 20
+        assert isinstance(parsed.key, str) and parsed.key
     else:
-        assert parsed[0].isprintable()
-        assert len(parsed[0]) <= 200
+        assert parsed.text.isprintable() and len(parsed.text) <= 200
+
+
+@quick
+@given(st.fixed_dictionaries({"type": junk}) | junk)
+def test_anything_but_the_three_messages_is_refused(message):
+    with pytest.raises(messages.BadMessage):
+        messages.parse(json.dumps(message))

@@ -18,9 +18,10 @@ from breakplay import BreakplayError, Recorder, fetch_matches, list_matches, pus
 from breakplay.server import archive, collector_app
 from breakplay.server import client as collector_client
 from breakplay.server.secret import authorization
-from breakplay.server.serving import bind, serving
+from breakplay.server.serving import bind
 from breakplay.server.store import Store
 from tests.ghosts.matches.builders import files, from_docs, record_duel
+from tests.server.threaded import serving
 from tests.support import eventually, quick
 
 SECRET = "sésame 123"

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from breakplay.server import serving
 from breakplay.server.viewer import MatchCatalog, viewer_app
 from tests.report.viewer_support import HOSTILE, chromium, clean_page, record, ruin
+from tests.server import threaded
 from tests.support import Command
 
 
@@ -15,7 +16,9 @@ from tests.support import Command
 def client(tmp_path):
     record(tmp_path / "all" / "first")
     with (
-        serving.serving(viewer_app(MatchCatalog(tmp_path / "all"), "token"), serving.bind()) as url,
+        threaded.serving(
+            viewer_app(MatchCatalog(tmp_path / "all"), "token"), serving.bind()
+        ) as url,
         httpx.Client(base_url=f"{url}/token", trust_env=False, timeout=60) as client,
     ):
         yield client

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import errno
 import importlib.util
 import ipaddress
 import os
 import socket
-import threading
-import time
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from breakplay.errors import BreakplayError, missing_extra
@@ -82,22 +78,3 @@ def serve(app: Any, listener: socket.socket, **options: Any) -> None:
     """Serve until Ctrl+C, which then raises `KeyboardInterrupt`."""
     with listener:
         make_server(app, **options).run([listener])
-
-
-@contextlib.contextmanager
-def serving(app: Any, listener: socket.socket, **options: Any) -> Iterator[str]:
-    """Serve from another thread for as long as the block lasts. Gives the address."""
-    server = make_server(app, **options)
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    with listener:
-        url = url_of(listener)
-        thread.start()
-        try:
-            while thread.is_alive() and not server.started:
-                time.sleep(0.005)
-            if not server.started:
-                raise BreakplayError(f"The server at {url} could not start.")
-            yield url
-        finally:
-            server.should_exit = True
-            thread.join()

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.ghost_intervals import coverage
 from breakplay.ghosts.bench.intervals import Series, estimate, student
+from tests.ghosts.bench.simulated import coverage
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 7, 30, 501])

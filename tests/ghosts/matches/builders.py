@@ -49,7 +49,8 @@ def files(folder):
 
 def blocks(page, language):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    found = re.findall(r"^```(\w*)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    return [block for label, block in found if label == language]
 
 
 def from_docs(page, function):
