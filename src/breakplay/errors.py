@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import sysconfig
 import traceback
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 
@@ -84,6 +85,15 @@ def suggest(word: str, known: Collection[str]) -> str:
 def printable(text: str) -> str:
     """With control characters escaped, so that a game's text cannot steer a terminal."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+@contextlib.contextmanager
+def explaining(failure: str) -> Iterator[None]:
+    """Raise an `OSError` as a `BreakplayError`: `failure`, then the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise BreakplayError(f"{failure}: {error.strerror}.") from None
 
 
 def missing_extra(need: str, extra: str) -> BreakplayError:

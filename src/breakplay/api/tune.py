@@ -8,7 +8,6 @@ from pathlib import Path
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.choice import Value
-from breakplay.ghosts.bench import searching
 from breakplay.ghosts.bench.preparation import (
     AgentName,
     BenchOptions,
@@ -19,7 +18,7 @@ from breakplay.ghosts.bench.preparation import (
 from breakplay.ghosts.bench.results import Tuning
 from breakplay.ghosts.bench.runner import OnProgress, open_runner, spawn_seeds
 from breakplay.ghosts.bench.splitting import split
-from breakplay.ghosts.bench.tuning import search
+from breakplay.ghosts.bench.tuning import MOST_TRIALS, need_optuna, search
 from breakplay.ghosts.matches.loading import Sources
 from breakplay.report.ghosts import claim_folder, write_tuning
 from breakplay.workers.pool import all_cores
@@ -57,11 +56,11 @@ def tune_agent(
     options = BenchOptions(ghosts, duel or {}, objective, runs, seed, workers, timeout)
     if trials is not None and grid is not None:
         raise BreakplayError("Give --trials for a search by Optuna or --grid for a grid, not both.")
-    check_whole("trials", trials, 1, searching.MOST_TRIALS)
-    check_whole("grid", grid, 2, searching.MOST_TRIALS)
+    check_whole("trials", trials, 1, MOST_TRIALS)
+    check_whole("grid", grid, 2, MOST_TRIALS)
     check_word("hold-out", hold_out or "time", ("matches", "time"))
     if trials:
-        searching.need_optuna()
+        need_optuna()
     choice, rival = choose_agents((agent, parameters), (against or "plain", against_parameters))
     folder = claim_folder(out, "tune")
     loaded, scenarios, known = options.open_matches(matches, earlier, level, columns)

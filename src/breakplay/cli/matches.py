@@ -14,7 +14,7 @@ import breakplay
 from breakplay.cli import display
 
 if TYPE_CHECKING:
-    from breakplay.ghosts.matches.summary import MatchSummary
+    from breakplay.ghosts.matches.model import MatchSummary
     from breakplay.server.remote import Transfer
 
 matches = App(name="matches", help="List matches, push them to a collector or fetch them.")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import json
 import shlex
 from importlib import resources
@@ -16,7 +14,7 @@ from breakplay.report.plots import BOX
 from breakplay.report.progress import course
 from breakplay.report.routes import routes
 from breakplay.report.scene import Scene, scene
-from breakplay.report.templating import environment_for
+from breakplay.report.templating import csp_hash, environment_for
 
 if TYPE_CHECKING:
     from breakplay.exploits.findings.evidence import Evidence, Replay
@@ -77,8 +75,8 @@ def _render(template: str, **values: Any) -> bytes:
     style = "".join(map(_asset, ("page.css", "scene.css", "lessons.css")))
     script = _asset("player.js")
     policy = (
-        f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
-        f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
+        f"default-src 'none'; img-src data:; style-src {csp_hash(style)}; "
+        f"script-src {csp_hash(script)}; base-uri 'none'; form-action 'none'"
     )
     page = environment.get_template(template).render(
         style=style, script=script, policy=policy, **values
@@ -101,7 +99,3 @@ def _text(value: object) -> str:
 
 def _asset(name: str) -> str:
     return (resources.files("breakplay.report") / "templates" / name).read_text(encoding="utf-8")
-
-
-def _digest(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

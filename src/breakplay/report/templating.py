@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +25,16 @@ def environment_for(package: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def asset(name: str) -> str:
+    """A style sheet, script or template, by its path under `breakplay/report`."""
+    return resources.files("breakplay.report").joinpath(name).read_text(encoding="utf-8")
+
+
+def csp_hash(source: str) -> str:
+    """What a content security policy lists to allow this inline style or script."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
 def _shareable(value: object) -> object:

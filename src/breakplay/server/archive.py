@@ -19,7 +19,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from breakplay.core.files import sync_folder
-from breakplay.errors import BreakplayError
+from breakplay.errors import BreakplayError, explaining
 from breakplay.ghosts.matches import layout
 from breakplay.ghosts.matches.header import read_capped
 
@@ -75,10 +75,8 @@ def file_name(place: int) -> str:
 
 def pack(folder: Path) -> Archive:
     """A player log that a killed recorder never began goes as an empty one."""
-    try:
+    with explaining(f"Cannot read {folder}"):
         logs = [layout.PLAYER_LOG.fullmatch(file.name) for file in folder.iterdir()]
-    except OSError as error:
-        raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
     count = 2 + max((int(found[1]) for found in logs if found), default=0)
     contents = [
         read_capped(file, layout.LARGEST_LOG) if place < 2 or file.exists() else b""

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from breakplay.errors import BreakplayError
+from breakplay.errors import BreakplayError, explaining
 from breakplay.ghosts.matches.loading import find_matches, is_match, is_recording, load_match
 from breakplay.ghosts.matches.logfiles import is_being_recorded
-from breakplay.ghosts.matches.summary import MatchSummary, summarise
+from breakplay.ghosts.matches.model import MatchSummary, summarise
 from breakplay.server import archive, serving
 from breakplay.server.archive import Refused
 
@@ -214,7 +214,5 @@ def _fetch(
             archive.publish(staged, out / id)
         return Transfer(out / id, "new", id)
 
-    try:
+    with explaining(f"Cannot write in {out}"):
         return client.retrying(attempt)
-    except OSError as error:
-        raise BreakplayError(f"Cannot write in {out}: {error.strerror}.") from None

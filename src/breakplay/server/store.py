@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from breakplay.errors import BreakplayError
+from breakplay.errors import BreakplayError, explaining
+from breakplay.ghosts.matches.model import MatchSummary, summarise
 from breakplay.ghosts.matches.recording import read_recording
-from breakplay.ghosts.matches.summary import MatchSummary, summarise
 from breakplay.server import archive
 
 RECEIPT = "receipt.json"
@@ -24,11 +24,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
-        try:
-            with archive.staging(folder):  # Better to learn now that it cannot be written.
-                pass
-        except OSError as error:
-            raise BreakplayError(f"Cannot keep matches in {folder}: {error.strerror}.") from None
+        with explaining(f"Cannot keep matches in {folder}"), archive.staging(folder):
+            pass  # Better to learn now that it cannot be written.
         archive.clear_staging(folder)
 
     def holds(self, id: str) -> bool:

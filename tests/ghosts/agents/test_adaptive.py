@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from breakplay.ghosts.agents import Briefing, Edge, Graph, Kill, Record, View
 from breakplay.ghosts.agents.adaptive import Adaptive, Plain
 from breakplay.ghosts.agents.costs import Costs
-from breakplay.ghosts.agents.thinning import thin
+from breakplay.ghosts.agents.graph import thin
 from tests.support import quick
 
 #      1          The way by 1 is 8 long and that by 2 is 12, so the mean edge is 5.

@@ -8,7 +8,7 @@ from breakplay.bundled import open_bundled
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.game import KEYS_OF, Tanks
 from breakplay.bundled.tanks.grid import load_map
-from breakplay.bundled.tanks.pilot import Agents
+from breakplay.bundled.tanks.pilot import DriverFactory
 from breakplay.bundled.tanks.roads import roads_of
 from breakplay.core.loading import load_callable
 from breakplay.core.maths import snap_angle
@@ -63,7 +63,7 @@ def test_an_agent_hears_of_every_kill_but_not_of_its_own_part():
             assert set(view.players) <= {"player", "opponent 2"}
             return super().act(view)
 
-    game = tanks(Agents("listener", Listener, CROSSFIRE, ()), "hunter")
+    game = tanks(DriverFactory("listener", Listener, CROSSFIRE, ()), "hunter")
     states(game, 600)
     me = game.battle.tanks["opponent 1"]
     assert 0 <= sum(tank.kills for tank in game.battle.tanks.values()) - len(heard) <= 2

@@ -7,7 +7,7 @@ from breakplay import BreakplayError, Order, run_ghosts, tune_agent
 from breakplay.ghosts.agents.adaptive import Plain
 from breakplay.ghosts.agents.files import choose
 from breakplay.ghosts.bench.files import tuning_json
-from breakplay.ghosts.bench.searching import grid
+from breakplay.ghosts.bench.tuning import grid
 from tests.ghosts.builders import arena_match, ladder
 from tests.support import ROOT
 

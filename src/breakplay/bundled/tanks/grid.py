@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from breakplay.core.files import decode_text
-from breakplay.errors import BreakplayError, did_you_mean
+from breakplay.errors import BreakplayError, did_you_mean, explaining
 
 Cell = tuple[int, int]
 Spot = tuple[float, float]
@@ -75,7 +75,7 @@ def centre(cell: Cell) -> Spot:
 def load_map(source: str | Path, folder: Path = Path()) -> Map:
     """A map of `MAPS` by its name, or a file as seen from `folder`."""
     path = Path(__file__).parent / "maps" / f"{source}.map" if source in MAPS else folder / source
-    try:
+    with explaining(f"Cannot read the map {path}"):
         if not path.is_file():
             hint = did_you_mean(str(source), MAPS) or f" The bundled maps are: {', '.join(MAPS)}."
             raise BreakplayError(f'There is no map or map file "{source}".{hint}')
@@ -84,8 +84,6 @@ def load_map(source: str | Path, folder: Path = Path()) -> Map:
         if len(data) > _MAX_BYTES:
             raise BreakplayError(f"{path} is over {_MAX_BYTES:,} bytes, the limit for a map.")
         return parse_map(decode_text(data, path), str(source) if source in MAPS else path.name)
-    except OSError as error:
-        raise BreakplayError(f"Cannot read the map {path}: {error.strerror}.") from None
 
 
 @functools.lru_cache(maxsize=16)

@@ -10,7 +10,7 @@ from typing import Any
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.bots import HABITS, Bot
 from breakplay.bundled.tanks.grid import Map
-from breakplay.bundled.tanks.pilot import Agents
+from breakplay.bundled.tanks.pilot import DriverFactory
 from breakplay.bundled.tanks.tank import Driver
 from breakplay.errors import BreakplayError, GameError, did_you_mean
 from breakplay.ghosts.agents.choice import BUNDLED, Load, maker
@@ -44,7 +44,7 @@ def _named(entry: Any, level: Map, folder: Path, load: Load) -> MakeDriver:
     from breakplay.ghosts.agents.files import choose
 
     choice, memories = choose(name, values, folder)
-    return Agents(name, maker(choice, load)[0], level, memories.get(level.text, ()))
+    return DriverFactory(name, maker(choice, load)[0], level, memories.get(level.text, ()))
 
 
 def _refuse(reference: str, folder: Path) -> Any:

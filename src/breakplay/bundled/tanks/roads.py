@@ -9,8 +9,7 @@ from typing import Any
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import Cell, Map, centre
-from breakplay.ghosts.agents.graph import Edge, Graph, distance
-from breakplay.ghosts.agents.thinning import thin
+from breakplay.ghosts.agents.graph import Edge, Graph, distance, thin
 from breakplay.ghosts.matches.model import Point
 
 _DETOUR = 1.3

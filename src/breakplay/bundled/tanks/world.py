@@ -61,12 +61,12 @@ class TankWorld:
         return {"rules": "tanks", "rate": rules.RATE, "map": self.level.name, **gunnery}
 
     def spawn(
-        self, controller: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
+        self, agent: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
     ) -> _TankEpisode:
         x, y = rules.pick_spawn(self.level, dice, (ghost[1:3] for ghost in ghosts))
         angle = rules.spawn_rotation(self.level, x, y)
         me = Tank(_AGENT, x, y, angle, angle, alive=True, aim=angle)
-        return _TankEpisode(self, me, controller, tick, ghosts, dice)
+        return _TankEpisode(self, me, agent, tick, ghosts, dice)
 
     def judge(self, stays: Sequence[GhostTrack]) -> list[Outcome]:
         name = stays[0].name
@@ -129,13 +129,13 @@ class _TankEpisode:
         self,
         world: TankWorld,
         me: Tank,
-        controller: AgentController,
+        agent: AgentController,
         tick: int,
         ghosts: Sequence[Ghost],
         dice: Dice,
     ) -> None:
         self._world, self._me, self._dice = world, me, dice
-        self._pilot = Pilot(controller, world.level, me, dice.bits())
+        self._pilot = Pilot(agent, world.level, me, dice.bits())
         self._tanks: dict[str, Tank] = {}
         """The living ghosts."""
         self._gunners: dict[str, Gunner] = {}

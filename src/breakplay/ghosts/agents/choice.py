@@ -1,4 +1,4 @@
-"""Which agent, with which parameters."""
+"""Finds the agent that a user named, and checks its parameters."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Declared:
 
 
 def maker(choice: Choice, load: Load) -> tuple[MakeAgent, Declared]:
-    """This runs a user's code. Raises `BreakplayError` if the agent or a value is wrong."""
+    """Imports the user's code. Raises `BreakplayError` if the agent or a value is wrong."""
     make = _find(choice, load)
     ranges = _ranges(getattr(make, "parameters", {}), choice.name)
     try:

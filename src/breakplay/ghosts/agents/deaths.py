@@ -1,4 +1,4 @@
-"""Deaths by where they happened, and their places on a graph: the paper's space context."""
+"""A match's deaths, and the graph edges on which they happened (Stawarz's space context)."""
 
 from __future__ import annotations
 

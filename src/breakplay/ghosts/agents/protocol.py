@@ -1,4 +1,4 @@
-"""All that an agent is told, and what it answers. Nothing here leads back to a match."""
+"""All that an agent is told, and what it answers. Nothing here refers to the recording."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from breakplay.ghosts.matches.model import Match
 from breakplay.ghosts.worlds.duel import DuelWorld
 
 MOST_PLAYERS = 16
-"""Those who stayed longest are checked. Each costs about as much as a run."""
+"""Only the players who stayed longest are checked, since each costs about one playthrough."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""One run: an agent's episodes, one after another, through a recorded match."""
+"""Plays one agent through one match on one seed, episode after episode."""
 
 from __future__ import annotations
 
@@ -36,23 +36,23 @@ class Episode(NamedTuple):
 
 @dataclass(frozen=True)
 class Detail:
-    """What a report draws."""
+    """What only the report needs: the agent's path, its shells and its edge costs."""
 
     start: int
     poses: NDArray[np.float32]
-    """A `world.Pose` for each tick from `start`."""
+    """A `Pose` for each tick from `start`."""
     shells: tuple[Shell, ...]
     costs: tuple[float, ...] | None
-    """The agent's own, at the end."""
+    """The agent's cost for each edge at the end, if it has any."""
 
 
 @dataclass(frozen=True)
 class Playthrough:
     episodes: tuple[Episode, ...]
     digest: str
-    """Of every pose and outcome."""
+    """SHA-256 of every pose and outcome."""
     taken: Counter[int] = field(repr=False)
-    """How often it set out on each edge."""
+    """How often the agent set out along each edge."""
     orders: list[tuple[int, Order]] = field(repr=False)
     detail: Detail | None = field(repr=False)
 
@@ -70,34 +70,27 @@ def play(
     detailed: bool = False,
     heartbeat: MutableSequence[int] | None = None,
 ) -> Playthrough:
-    """Raises `AgentError`. From a late start, the agent first hears of all the kills before it."""
+    """Raises `AgentError`. If `ticks` starts late, the first view holds all earlier kills."""
     tracks, world, rate = scenario.tracks, scenario.world, scenario.tracks.rate
     ticks = range(tracks.ticks) if ticks is None else ticks
-    briefing = Briefing(
-        world.graph, derive_seed("agent", seed, scenario.key) >> 32, scenario.earlier
-    )
-    controller, luck = (
-        AgentController(make, briefing, heartbeat),
-        derive_seed("luck", seed, scenario.key),
-    )
+    agent_seed, luck = (derive_seed(use, seed, scenario.key) for use in ("agent", "luck"))
+    briefing = Briefing(world.graph, agent_seed >> 32, scenario.earlier)
+    agent = AgentController(make, briefing, heartbeat)
     rosters = tracks.rosters()
-    controller.players = list(rosters.values())[bisect_right(list(rosters), ticks.start) - 1]
-    # News is a tick old: the agent chooses before the tick in which a kill falls is over.
+    agent.players = list(rosters.values())[bisect_right(list(rosters), ticks.start) - 1]
+    # A kill is reported in the next tick, since the agent decides before a tick is over.
     untold = deque((tracks.tick_at(kill.time), kill) for kill in scenario.kills)
     poses, episodes, shells = array("f"), [], []
     episode: ActiveEpisode | None = None
     began = 0
     for tick, ghosts in zip(ticks, tracks.frames(ticks.start, ticks.stop), strict=True):
         while untold and untold[0][0] < tick:
-            controller.news.append(untold.popleft()[1])
-        controller.players = rosters.get(tick, controller.players)
+            agent.news.append(untold.popleft()[1])
+        agent.players = rosters.get(tick, agent.players)
         if episode is None:
-            # Dice by the tick, so that two agents that spawn at one time get the same luck.
-            episode, began, outcome = (
-                world.spawn(controller, tick, ghosts, Dice(luck + tick)),
-                tick,
-                None,
-            )
+            # Seeded by the tick, so that two agents that spawn at one time get the same luck.
+            episode = world.spawn(agent, tick, ghosts, Dice(luck + tick))
+            began, outcome = tick, None
         else:
             outcome = episode.step(tick, ghosts)
         pose = episode.pose()
@@ -110,7 +103,7 @@ def play(
             episode = None
     trail = np.frombuffer(poses, np.float32).reshape(-1, 5)
     digest = hashlib.sha256(trail.astype("<f4").tobytes() + json.dumps(episodes).encode())
-    detail = Detail(ticks.start, trail, tuple(shells), controller.costs()) if detailed else None
+    detail = Detail(ticks.start, trail, tuple(shells), agent.costs()) if detailed else None
     return Playthrough(
-        tuple(episodes), digest.hexdigest(), Counter(controller.taken), controller.orders, detail
+        tuple(episodes), digest.hexdigest(), Counter(agent.taken), agent.orders, detail
     )

@@ -36,7 +36,7 @@ class Estimate:
     low: float | None
     high: float | None
     by: Literal["match", "block"]
-    """By match, it speaks for further matches like these. By block, only for more of these."""
+    """The unit. By match, the interval generalises to other matches; by block, it does not."""
     units: int
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from breakplay.core.files import decode_text
 from breakplay.core.shapes import json_excess
-from breakplay.errors import BreakplayError
+from breakplay.errors import BreakplayError, explaining
 from breakplay.ghosts.matches import layout
 from breakplay.ghosts.matches.model import Box
 
@@ -23,12 +23,10 @@ class Header(NamedTuple):
 
 
 def capped_size(file: Path, limit: int) -> int:
-    try:
+    with explaining(f"Cannot read {file}"):
         if not file.is_file():
             raise BreakplayError(f"{file} is missing.")
         size = file.stat().st_size
-    except OSError as error:
-        raise BreakplayError(f"Cannot read {file}: {error.strerror}.") from None
     if size > limit:
         most = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
         raise BreakplayError(f"{file} is over the limit of {most}.")
@@ -37,10 +35,8 @@ def capped_size(file: Path, limit: int) -> int:
 
 def read_capped(file: Path, limit: int) -> bytes:
     capped_size(file, limit)
-    try:
+    with explaining(f"Cannot read {file}"):
         return file.read_bytes()
-    except OSError as error:
-        raise BreakplayError(f"Cannot read {file}: {error.strerror}.") from None
 
 
 def is_number(value: object) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from breakplay.errors import BreakplayError
+from breakplay.errors import BreakplayError, explaining
 from breakplay.ghosts.matches import layout
 from breakplay.ghosts.matches.model import Match
 from breakplay.ghosts.matches.recording import read_recording
@@ -82,10 +82,8 @@ def is_recording(folder: Path) -> bool:
 
 
 def is_match(folder: Path) -> bool:
-    try:
+    with explaining(f"Cannot read {folder}"):
         return is_recording(folder) or bool(layout.table_files(folder, "tracks"))
-    except OSError as error:
-        raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
 
 
 def _folder(path: Path) -> Path:
@@ -105,9 +103,7 @@ def _matches_under(folder: Path, depth: int) -> Iterator[Path]:
     if is_match(folder):
         yield folder
     elif depth:
-        try:
+        with explaining(f"Cannot read {folder}"):
             inside = sorted(p for p in folder.iterdir() if p.name[0] != "." and p.is_dir())
-        except OSError as error:
-            raise BreakplayError(f"Cannot read {folder}: {error.strerror}.") from None
         for child in inside:
             yield from _matches_under(child, depth - 1)

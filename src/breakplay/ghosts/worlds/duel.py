@@ -45,7 +45,7 @@ class DuelWorld:
         return {"rules": "duel", "rate": RATE, **level, **dataclasses.asdict(self.duel)}
 
     def spawn(
-        self, controller: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
+        self, agent: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
     ) -> _DuelEpisode:
         """The paper's rule: at random, where no ghost is near. Failing that, the safest."""
 
@@ -54,8 +54,8 @@ class DuelWorld:
             return min(gaps, default=self.duel.clearance)
 
         free = [node for node in self.graph.spawns if room(node) >= self.duel.clearance]
-        controller.spawn(free[dice.below(len(free))] if free else max(self.graph.spawns, key=room))
-        return _DuelEpisode(self, controller, dice)
+        agent.spawn(free[dice.below(len(free))] if free else max(self.graph.spawns, key=room))
+        return _DuelEpisode(self, agent, dice)
 
     def judge(self, stays: Sequence[GhostTrack]) -> list[Outcome]:
         """A recorded player cannot be spawned again, so each meeting has one outcome at most."""
@@ -85,15 +85,15 @@ class DuelWorld:
 
 
 class _DuelEpisode:
-    def __init__(self, world: DuelWorld, controller: AgentController, dice: Dice) -> None:
-        self._world, self._controller = world, controller
-        self._at = world.graph.points[controller.node]
+    def __init__(self, world: DuelWorld, agent: AgentController, dice: Dice) -> None:
+        self._world, self._agent = world, agent
+        self._at = world.graph.points[agent.node]
         self._facing = self._heading = dice.below(8) * 45.0
         self._fight = Fight(world.duel, world.clear, world.fire_back, dice)
 
     def step(self, tick: int, ghosts: Sequence[Ghost]) -> Outcome | None:
-        controller, fight, time = self._controller, self._fight, tick / RATE
-        if not controller.order.halt:
+        agent, fight, time = self._agent, self._fight, tick / RATE
+        if not agent.order.halt:
             self._walk(self._world.duel.speed / RATE)
         at = self._at
         fight.look(time, at, self._facing, ghosts, self._world.firing.get(tick, ()))
@@ -102,8 +102,8 @@ class _DuelEpisode:
             self._facing = bearing(x - at[0], y - at[1])
         else:
             self._facing = self._heading
-        controller.ask(tick, time, at, tuple(fight.seen))
-        return fight.shoot(time, controller.order.fire)
+        agent.ask(tick, time, at, tuple(fight.seen))
+        return fight.shoot(time, agent.order.fire)
 
     def pose(self) -> Pose:
         return (*self._at, self._facing, self._heading)
@@ -112,15 +112,15 @@ class _DuelEpisode:
         return []
 
     def _walk(self, stride: float) -> None:
-        controller, points = self._controller, self._controller.graph.points
-        while (gap := distance(self._at, points[controller.node])) <= stride:
-            self._at, stride = points[controller.node], stride - gap
-            edge = controller.onward()
+        agent, points = self._agent, self._agent.graph.points
+        while (gap := distance(self._at, points[agent.node])) <= stride:
+            self._at, stride = points[agent.node], stride - gap
+            edge = agent.onward()
             if edge is None:
                 return
             if edge.teleport:
                 self._at = points[edge.end]
                 return
             self._heading = bearing(*(points[edge.end][n] - self._at[n] for n in (0, 1)))
-        (x, y, z), (to_x, to_y, to_z), share = self._at, points[controller.node], stride / gap
+        (x, y, z), (to_x, to_y, to_z), share = self._at, points[agent.node], stride / gap
         self._at = (x + (to_x - x) * share, y + (to_y - y) * share, z + (to_z - z) * share)

@@ -1,4 +1,4 @@
-"""The duel model: who sees whom, and who kills first. It stands in for rules that we lack."""
+"""The duel model: who sees whom, and who kills first. For games whose rules are unknown."""
 
 from __future__ import annotations
 

@@ -10,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.ghosts.agents.graph import Clear, Edge, Graph, distance
-from breakplay.ghosts.agents.thinning import thin
+from breakplay.ghosts.agents.graph import Clear, Edge, Graph, distance, thin
 from breakplay.ghosts.matches.model import Point
 from breakplay.ghosts.worlds.pruning import prune
 from breakplay.ghosts.worlds.walks import Walks
 
 # Lengths are in cells, of which a running player crosses 20 a second.
 _PATCH = 2
-"""The side of the patches by which footsteps are grouped."""
+"""The side of the patches by which points are grouped."""
 _SPACING = 8
 """How far from a node the ground still belongs to it."""
 _STEP = 2
@@ -56,12 +55,12 @@ def _point(walks: Walks, row: int) -> Point:
 
 
 def _nodes(walks: Walks, clear: Clear) -> tuple[list[Point], NDArray[np.int64]]:
-    """Points spread over the ground, and for each footstep the one that it belongs to, or -1."""
+    """Points spread over the ground, and for each point the one that it belongs to, or -1."""
     cells = np.floor((walks.points - walks.points.min(axis=0)) / (_PATCH * walks.cell) + 0.25)
     keys = np.ravel_multi_index(tuple(cells.astype(np.int64).T), cells.max(axis=0).astype(int) + 1)
     _, patch_of = np.unique(keys, return_inverse=True)
     grounded = _grounded(walks)
-    # Each patch is stood for by its first footstep on the ground, or else by its first.
+    # Each patch is stood for by its first point on the ground, or else by its first.
     order = np.lexsort((~grounded, patch_of))
     rows = order[np.flatnonzero(np.diff(patch_of[order], prepend=-1))]
     patches: list[Point] = [(x, y, z) for x, y, z in walks.points[rows].tolist()]
@@ -91,7 +90,7 @@ def _nodes(walks: Walks, clear: Clear) -> tuple[list[Point], NDArray[np.int64]]:
 
 
 def _grounded(walks: Walks) -> NDArray[np.bool_]:
-    """Footsteps on about level ground, not in a leap or a fall."""
+    """Points on about level ground, not in a leap or a fall."""
     rise = np.where(walks.first, 0, np.abs(np.diff(walks.points[:, 2], prepend=0)))
     near = np.lib.stride_tricks.sliding_window_view(np.pad(rise, 3), 7).max(axis=1)
     # On hills nothing is level, so the flattest quarter always counts.
@@ -99,7 +98,7 @@ def _grounded(walks: Walks) -> NDArray[np.bool_]:
 
 
 def _passages(walks: Walks, owners: NDArray[np.int64]) -> Iterator[tuple[int, int, int | None]]:
-    """A last footstep at one node, the first at the next, and that after a jump between them."""
+    """A last point at one node, the first at the next, and that after a jump between them."""
     rows = np.flatnonzero(owners >= 0)
     lives, jumps = walks.spawned.cumsum(), walks.jumped.cumsum()
     last, first = rows[:-1], rows[1:]
@@ -114,7 +113,7 @@ def _passages(walks: Walks, owners: NDArray[np.int64]) -> Iterator[tuple[int, in
 def _ways(
     walks: Walks, nodes: list[Point], owners: NDArray[np.int64], clear: Clear
 ) -> tuple[dict[tuple[int, int], _Way], list[int]]:
-    """The ways seen between nodes, and the footsteps after jumps that were really respawns."""
+    """The ways seen between nodes, and the points after jumps that were really respawns."""
     seen: dict[tuple[int, int, bool], list[tuple[int, int, int]]] = defaultdict(list)
     for a, b, jump in _passages(walks, owners):
         seen[int(owners[a]), int(owners[b]), jump is not None].append((b - a, a, jump or b + 1))

@@ -73,7 +73,7 @@ class World(Protocol):
         """All that decides a fight, to be saved with the result."""
 
     def spawn(
-        self, controller: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
+        self, agent: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
     ) -> ActiveEpisode:
         """Start an episode. All its randomness comes from `dice`."""
 

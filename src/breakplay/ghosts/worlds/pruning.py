@@ -1,4 +1,4 @@
-"""Makes a learnt graph fit to play on: no traps, and spawn points and goals of its own."""
+"""Removes dead ends from a learnt graph, and picks its spawn points and goals."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ def cells_needed(points: Points, cell: float) -> float:
 
 
 class LineOfSight:
-    """A body fills the cell that it is in and those around it. Known `walls` take its place."""
+    """Visited cells and their neighbours are open. Given `walls`, all but the walls is open."""
 
     def __init__(self, trodden: Points, cell: float, walls: Sequence[Box] = ()) -> None:
         # The half puts a floor at the least z in the middle of its cells, clear of rounding.

@@ -1,4 +1,4 @@
-"""The ghosts: where each recorded player is at each tick. Nothing can move them."""
+"""Where each recorded player is at each tick of a world. Episodes never change it."""
 
 from __future__ import annotations
 

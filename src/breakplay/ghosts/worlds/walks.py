@@ -43,7 +43,7 @@ class Walks:
 
 
 def trace_walks(tracks: Sequence[Track], cell: float | None = None) -> Walks | None:
-    """None if nobody is ever alive."""
+    """Every living player's path, resampled to steps of a cell. None if nobody is ever alive."""
     time = np.concatenate([track.time for track in tracks])
     points = np.concatenate([track.position for track in tracks]).astype(np.float64)
     alive = np.concatenate([track.alive for track in tracks])

@@ -22,7 +22,7 @@ _FORMATS = {"ghost": "breakplay-ghosts", "tune": "breakplay-tuning"}
 
 
 def claim_folder(out: str | Path | None, command: str) -> Path | None:
-    """Fails before the work, not after it. Only that command's own result is replaced."""
+    """Raises `BreakplayError` if writing to `out` would replace another command's files."""
     if out is None:
         return None
     folder = Path(out)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
-from importlib import resources
 from itertools import count
 from typing import Any
 
@@ -13,7 +10,7 @@ from breakplay.ghosts.bench.results import GhostResult, Tuning
 from breakplay.report import words as common
 from breakplay.report.ghosts import maps, surface, words
 from breakplay.report.ghosts.episodes import labelled_scorecards, outcome_words
-from breakplay.report.templating import environment_for
+from breakplay.report.templating import asset, csp_hash, environment_for
 from breakplay.report.viewer import level_of
 
 EPISODES = "episodes.html"
@@ -27,13 +24,10 @@ def render(result: GhostResult, tuning: Tuning | None) -> bytes:
         minutes=lambda time: f"{int(time // 60)}:{int(time % 60):02}",
         outcome=outcome_words,
     )
-    files = resources.files("breakplay.report")
-    sheets = ("templates/page.css", "ghosts/templates/ghosts.css")
-    style = "".join(files.joinpath(sheet).read_text(encoding="utf-8") for sheet in sheets)
-    allowed = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    style = asset("templates/page.css") + asset("ghosts/templates/ghosts.css")
     page = environment.get_template("report.html").render(
         style=style,
-        policy=f"default-src 'none'; img-src data:; style-src 'sha256-{allowed}'; base-uri 'none'",
+        policy=f"default-src 'none'; img-src data:; style-src {csp_hash(style)}; base-uri 'none'",
         result=result,
         tuning=tuning,
         scorecards=labelled_scorecards(result),

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,7 @@ from breakplay.core.files import check_output, write_output
 from breakplay.core.privacy import without_paths
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.loading import Sources, sources_of
+from breakplay.report.templating import asset, csp_hash
 from breakplay.report.viewer import menu
 from breakplay.report.viewer.menu import Clip, MenuFacts
 from breakplay.report.viewer.packing import pack
@@ -71,20 +70,20 @@ def render(
     import jinja2
 
     served = packed is None
-    style = _asset("templates/page.css") + _asset("viewer/assets/viewer.css")
-    parts = "\n".join(_asset(f"viewer/assets/{name}.js") for name in _SCRIPTS.split())
+    style = asset("templates/page.css") + asset("viewer/assets/viewer.css")
+    parts = "\n".join(asset(f"viewer/assets/{name}.js") for name in _SCRIPTS.split())
     script = f'"use strict";\n{{\n{parts}}}\n'
     policy = {
         "default-src": "'none'",
         "img-src": "data:",
-        "style-src": _allowed(style),
-        "script-src": _allowed(script),
+        "style-src": csp_hash(style),
+        "script-src": csp_hash(script),
         "connect-src": "'self'" if served else "'none'",
         "base-uri": "'none'",
         "form-action": "'none'",
     }
     template = jinja2.Template(
-        _asset("viewer/assets/viewer.html"), autoescape=True, undefined=jinja2.StrictUndefined
+        asset("viewer/assets/viewer.html"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     page: str = template.render(
         policy="; ".join(map(" ".join, policy.items())),
@@ -104,11 +103,3 @@ def _shareable(summary: MenuFacts) -> MenuFacts:
     if "warnings" in summary:
         shared["warnings"] = [without_paths(text, here) for text in summary["warnings"]]
     return shared
-
-
-def _asset(name: str) -> str:
-    return resources.files("breakplay.report").joinpath(name).read_text(encoding="utf-8")
-
-
-def _allowed(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

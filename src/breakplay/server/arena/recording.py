@@ -9,7 +9,7 @@ from breakplay.bundled.tanks.battle import Battle
 from breakplay.bundled.tanks.events import BattleEvent, Kind
 from breakplay.bundled.tanks.rules import RATE
 from breakplay.bundled.tanks.settings import GAME
-from breakplay.errors import BreakplayError
+from breakplay.errors import explaining
 from breakplay.ghosts.matches.recorder import Recorder
 
 _HOST = "arena"
@@ -57,7 +57,7 @@ def record(battle: Battle, folder: Path) -> Recorder:
 
 def new_folder(out: Path) -> Path:
     """The next of match-001, match-002... Making it claims it, so two arenas can share `out`."""
-    try:
+    with explaining(f"Cannot record in {out}"):
         found = (re.fullmatch(r"match-(\d{1,9})", path.name) for path in out.iterdir())
         number = max((int(one[1]) for one in found if one), default=0)
         while True:
@@ -67,5 +67,3 @@ def new_folder(out: Path) -> Path:
             except FileExistsError:
                 continue
             return folder
-    except OSError as error:
-        raise BreakplayError(f"Cannot record in {out}: {error.strerror}.") from None

@@ -17,9 +17,9 @@ from breakplay.server.arena.session import Session, unused_name
 
 MOST_VISITORS = 20
 MOST_NAMES = 100
-"""In one match."""
+"""Nicknames in one match."""
 BREAK = 8 * RATE
-"""Between matches."""
+"""The pause between two matches."""
 DESERTED = 30 * RATE
 """A match ends this long after the last person has left it."""
 KEYS_HELD = 2 * RATE
@@ -32,7 +32,7 @@ REFUSED, AWAY = 1008, 1013
 
 
 class Connection(Protocol):
-    """The way to one page. Neither method may block."""
+    """The connection to one browser page. Neither method may block."""
 
     def send(self, text: str) -> None: ...
 

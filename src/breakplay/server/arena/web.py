@@ -40,7 +40,7 @@ _HEADERS = {
 
 
 class Outbox:
-    """A `Line` whose messages wait here, so that a slow page holds up only itself."""
+    """A `Connection` whose messages wait here, so that a slow page holds up only itself."""
 
     def __init__(self) -> None:
         self._waiting: asyncio.Queue[str | None] = asyncio.Queue()

@@ -15,7 +15,7 @@ from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.values import Floats
 
 _ENOUGH = 100
-"""Values that it takes before their look says anything about their unit."""
+"""With fewer values than this, no warning about their unit is drawn from their range."""
 
 
 @dataclass(frozen=True)

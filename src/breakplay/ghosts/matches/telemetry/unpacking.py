@@ -12,7 +12,7 @@ from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.header import capped_size
 
 _PIECE = 1 << 20
-"""A whole piece without a line end is no table."""
+"""Bytes read at a time, and so the longest line."""
 # Telemetry packs to a few percent, because its times differ. A bomb packs to a thousandth.
 _MOST_RATIO, _RATIO_PIECES = 100, 8
 
