@@ -7,7 +7,7 @@ from breakplay import BreakplayError, Order, run_ghosts, tune_agent
 from breakplay.ghosts.agents.adaptive import Plain
 from breakplay.ghosts.agents.files import choose
 from breakplay.ghosts.bench.files import tuning_json
-from breakplay.ghosts.bench.tuning import grid
+from breakplay.ghosts.bench.tuning import grid_points
 from tests.ghosts.builders import arena_match, ladder
 from tests.support import ROOT
 
@@ -31,8 +31,10 @@ def ladders(count):
 
 
 def test_a_grid_holds_round_numbers_whole_numbers_and_choices():
-    assert [point["a"] for point in grid({"a": (0.0, 1.0)}, 11)] == [n / 10 for n in range(11)]
-    points = grid({"n": (1, 3), "style": ["shy", "bold"]}, 11)
+    assert [point["a"] for point in grid_points({"a": (0.0, 1.0)}, 11)] == [
+        n / 10 for n in range(11)
+    ]
+    points = grid_points({"n": (1, 3), "style": ["shy", "bold"]}, 11)
     assert [tuple(p.values()) for p in points] == [
         (n, s) for n in (1, 2, 3) for s in ("shy", "bold")
     ]

@@ -52,7 +52,7 @@ def search(
         )
         return [trial.value for trial in tried[-len(proposed) :]]
 
-    grid = [] if trials else _grid(ranges, points)
+    grid = [] if trials else grid_points(ranges, points)
     runner.expected += (trials or len(grid)) * len(spans) * len(seeds)
     if trials:
         _optimise(ranges, trials, seeds[0], evaluate)
@@ -61,7 +61,7 @@ def search(
     return tried
 
 
-def _grid(ranges: Mapping[str, Range], points: int) -> list[Values]:
+def grid_points(ranges: Mapping[str, Range], points: int) -> list[Values]:
     axes = [_axis(span, points) for span in ranges.values()]
     if (size := math.prod(map(len, axes))) > MOST_TRIALS:
         raise BreakplayError(
