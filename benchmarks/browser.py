@@ -21,7 +21,7 @@ import psutil
 from breakplay import load_spec
 from breakplay.adapters.browser import BrowserGame
 from breakplay.core import Controls
-from breakplay.recipes.held import held_inputs
+from breakplay.recipes.holds import held_inputs
 
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "browser" / "vault.toml"
 _FRAMES, _FRAMES_A_STEP = 600, 4

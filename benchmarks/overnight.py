@@ -19,13 +19,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from benchmarks.inline import InlinePool, hunt_inline
 from breakplay.adapters import open_game
-from breakplay.exploits.hunt.loop import Hunt
-from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.hunt.hunt import Hunt
+from breakplay.exploits.hunt.options import HuntOptions
 from breakplay.exploits.search import STRATEGIES
 from breakplay.spec import Spec, load_spec, spec_from_tables
-from breakplay.workers.pool import ProcessPool
+from breakplay.workers.pool import InlinePool, hunt_inline
+from breakplay.workers.processes import ProcessPool
 
 _TASKS = Path(__file__).parent / "tasks"
 _STEP_SECONDS = 0.005
@@ -56,11 +56,11 @@ def _changed(task: str, **changes: dict[str, Any]) -> Spec:
 
 
 @contextlib.contextmanager
-def _plan(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[Plan]:
+def _plan(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[HuntOptions]:
     with tempfile.TemporaryDirectory() as name:
         folder, make = Path(name), STRATEGIES["default"]
-        plan = Plan(spec, folder, "default", make, seed, budget, None, 1, workers)
-        yield replace(plan, illustrated=False, journal=folder / "answers")
+        plan = HuntOptions(spec, folder, "default", make, seed, budget, None, 1, workers)
+        yield replace(plan, goes_as_far_as="proof", journal=folder / "answers")
 
 
 def speedup(options: argparse.Namespace) -> None:

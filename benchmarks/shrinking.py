@@ -11,17 +11,17 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.inline import InlinePool
 from benchmarks.search import records
 from benchmarks.search.tasks import TASKS
 from breakplay.exploits.findings.finding import Size
 from breakplay.exploits.findings.replay import inputs_of
-from breakplay.exploits.hunt.loop import Hunt
-from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.hunt.hunt import Hunt
+from breakplay.exploits.hunt.options import HuntOptions
 from breakplay.exploits.play.player import Job, Player
 from breakplay.exploits.play.probe import profile
 from breakplay.exploits.search import STRATEGIES
 from breakplay.recipes.holds import changes
+from breakplay.workers.pool import InlinePool
 
 RUNS = 300
 
@@ -42,7 +42,9 @@ class Cut(NamedTuple):
 def measure(name: str, seed: int) -> Cut:
     task, spec = TASKS[name], TASKS[name].spec()
     with tempfile.TemporaryDirectory() as folder:
-        plan = Plan(spec, Path(folder), "", STRATEGIES["default"], seed, task.budget, None, 1, 1)
+        plan = HuntOptions(
+            spec, Path(folder), "", STRATEGIES["default"], seed, task.budget, None, 1, 1
+        )
         (finding,) = Hunt(plan).run(InlinePool).findings
     with InlinePool(spec) as pool:
         inputs = inputs_of(finding, pool.map(profile, [(1000,)])[0].controls)

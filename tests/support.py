@@ -12,11 +12,11 @@ from pathlib import Path
 import psutil
 from hypothesis import HealthCheck, settings
 
-from benchmarks.inline import InlinePool
-from breakplay.exploits.hunt.loop import Hunt
-from breakplay.exploits.hunt.plan import Plan
+from breakplay.exploits.hunt.hunt import Hunt
+from breakplay.exploits.hunt.options import HuntOptions
 from breakplay.exploits.search import STRATEGIES
 from breakplay.spec import spec_from_tables
+from breakplay.workers.pool import InlinePool
 from tests import games
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -66,7 +66,7 @@ def spec_file(folder, *arguments, **keys):
 def hunt_here(spec, folder, strategy="random", *, seed=0, budget=20_000, findings=1, start=()):
     """A hunt in this process, which spares a test the start of a worker. It writes no report."""
     make = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
-    plan = Plan(spec, folder, "test", make, seed, budget, None, findings, 1, start)
+    plan = HuntOptions(spec, folder, "test", make, seed, budget, None, findings, 1, start)
     return Hunt(plan).run(InlinePool)
 
 

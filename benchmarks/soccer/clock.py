@@ -17,7 +17,7 @@ from breakplay.bundled.soccer import Soccer
 from breakplay.bundled.soccer.tactics import TACTICS
 from breakplay.core import Controls
 from breakplay.exploits.search import STRATEGIES
-from breakplay.recipes.held import held_inputs
+from breakplay.recipes.holds import held_inputs
 
 STEPS, ROUNDS = 100_000, 3
 _HUNTS = (("random", "soccer"), ("paper", "soccer_paper"), ("default", "soccer"))

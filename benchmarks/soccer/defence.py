@@ -9,7 +9,7 @@ from breakplay.bundled.soccer import Soccer
 from breakplay.bundled.soccer.control import ACTIONS
 from breakplay.bundled.soccer.tactics import TACTICS
 from breakplay.core import Controls
-from breakplay.recipes.held import held_inputs
+from breakplay.recipes.holds import held_inputs
 
 STEPS = 120
 _RIGHT, _SHOOT = ACTIONS.index("RIGHT"), ACTIONS.index("SHOOT")

@@ -1,7 +1,7 @@
 from .api.ghost import run_ghosts as run_ghosts
-from .api.hunt import recheck_findings as recheck_findings
-from .api.hunt import replay_finding as replay_finding
 from .api.hunt import run_hunt as run_hunt
+from .api.recheck import recheck_findings as recheck_findings
+from .api.replay import replay_finding as replay_finding
 from .api.tune import tune_agent as tune_agent
 from .core import Game as Game
 from .core import Step as Step
@@ -11,9 +11,9 @@ from .exploits.checks.full import check_spec as check_spec
 from .exploits.checks.starter import init_spec as init_spec
 from .exploits.findings.accepted import accept_finding as accept_finding
 from .exploits.findings.files import load_finding as load_finding
+from .exploits.play.trial import Trial as Trial
 from .exploits.search import Problem as Problem
 from .exploits.search import Strategy as Strategy
-from .exploits.search import Trial as Trial
 from .ghosts.agents import Agent as Agent
 from .ghosts.agents import Briefing as Briefing
 from .ghosts.agents import Order as Order

@@ -19,9 +19,9 @@ from breakplay.core import Controls
 from breakplay.core.game import as_reward, offers
 from breakplay.core.masks import chosen, is_blocked, legal_now
 from breakplay.exploits.checks import contract
-from breakplay.exploits.checks.take import REWARD, Take, parting
+from breakplay.exploits.checks.statelog import REWARD, StateLog, divergence
 from breakplay.exploits.play.clocks import ClockLog
-from breakplay.recipes.held import held_inputs
+from breakplay.recipes.holds import held_inputs
 
 __all__ = ["GameConformance"]
 
@@ -91,7 +91,7 @@ class GameConformance:
             saved = pickle.dumps(game.save())
             self._run(game, seed + 10)
             game.restore(pickle.loads(saved))
-            rest = Take(first=middle + 1)
+            rest = StateLog(first=middle + 1)
             for outcome in run:
                 _add(rest, outcome)
             self._same(game, seed, expected, rest, "plain replay and a restored run")
@@ -108,17 +108,17 @@ class GameConformance:
             if outcome[-1]:
                 return
 
-    def _run(self, game: Any, seed: int, drawn: bool = False) -> Take:
-        take = Take()
-        take.add(game.reset(seed))
+    def _run(self, game: Any, seed: int, drawn: bool = False) -> StateLog:
+        states = StateLog()
+        states.add(game.reset(seed))
         for outcome in self._play(game, seed):
-            _add(take, outcome)
+            _add(states, outcome)
             if drawn:
                 _none(contract.picture_breach(contract.picture(game)))
-        return take
+        return states
 
-    def _same(self, game: Any, seed: int, first: Take, second: Take, what: str) -> None:
-        apart = parting(first, second) and parting(first, second, self._clocks(game, seed))
+    def _same(self, game: Any, seed: int, first: StateLog, second: StateLog, what: str) -> None:
+        apart = divergence(first, second) and divergence(first, second, self._clocks(game, seed))
         assert not apart, f"{what} differ {apart}"
 
     def _clocks(self, game: Any, seed: int) -> set[str]:
@@ -136,8 +136,8 @@ def _legal(game: Any) -> list[Any] | None:
     return None if legal is None else list(legal)
 
 
-def _add(take: Take, outcome: Any) -> None:
-    take.add({**outcome[0], REWARD: outcome[1]})
+def _add(states: StateLog, outcome: Any) -> None:
+    states.add({**outcome[0], REWARD: outcome[1]})
 
 
 def _none(breach: str | None) -> None:

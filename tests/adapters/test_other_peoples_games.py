@@ -8,11 +8,11 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
+from breakplay.exploits.play.masks import indices_for
 from gymnasium import spaces, wrappers
 from pettingzoo.classic import tictactoe_v3
 from pettingzoo.utils import turn_based_aec_to_parallel
 
-from benchmarks.inline import InlinePool
 from breakplay import check_spec
 from breakplay.adapters import open_game
 from breakplay.adapters.opening import as_game
@@ -21,10 +21,10 @@ from breakplay.core.controls import plain
 from breakplay.errors import GameError, SpecError
 from breakplay.exploits.checks.quick import quick_check
 from breakplay.exploits.play import probe
-from breakplay.exploits.play.masks import indices_for
 from breakplay.exploits.play.player import Job, Player
 from breakplay.exploits.play.recorder import record
 from breakplay.testing import GameConformance
+from breakplay.workers.pool import InlinePool
 from tests import shops
 from tests.support import hunt_here, spec_for
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from breakplay.core import Controls
 from breakplay.core.controls import plain
-from breakplay.core.slots import slots_of, translate
+from breakplay.recipes.translate import slots_of, translate
 from tests.support import quick
 
 NAMES = ["up", "down", "fire", "jump"]

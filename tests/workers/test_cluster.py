@@ -176,7 +176,7 @@ def test_an_address_is_checked_before_dask_sees_it(tmp_path, address):
 
 
 def test_a_scheduler_that_is_not_there_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("breakplay.workers.cluster.link._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("breakplay.workers.cluster.scheduler._CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

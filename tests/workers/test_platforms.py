@@ -69,7 +69,7 @@ import numpy as np
 from breakplay import load_spec
 from breakplay.exploits.play.player import Job
 from breakplay.exploits.play.player import Player
-from breakplay.workers.pool import ProcessPool
+from breakplay.workers.processes import ProcessPool
 
 if __name__ == "__main__":
     with ProcessPool(load_spec(sys.argv[1]), 1) as pool:

@@ -8,7 +8,7 @@ import pytest
 from breakplay.errors import GameError
 from breakplay.exploits.play.player import Job, Player
 from breakplay.spec import spec_from_tables
-from breakplay.workers.pool import ProcessPool
+from breakplay.workers.processes import ProcessPool
 from tests import faulty, planted
 from tests.support import eventually, spec_for
 

@@ -11,7 +11,7 @@ from benchmarks.search.rivals.driven import Driven
 from benchmarks.search.rivals.tally import Tally
 from breakplay.core import Inputs
 from breakplay.exploits.search import Problem
-from breakplay.recipes.held import held_inputs
+from breakplay.recipes.holds import held_inputs
 
 
 class _Fitness(base.Fitness):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from breakplay.errors import GameError
+
+OUT_OF_MEMORY = "out of memory"
 
 
 class Fault(NamedTuple):
@@ -52,11 +54,16 @@ class Fault(NamedTuple):
 
 
 class GameFault(GameError):
-    """A run crashed or hung."""
+    """A run crashed or hung. If it is `intact`, the game's next reset leaves no trace of that."""
 
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault)
-        self.fault = fault
+    def __init__(self, fault: Fault, intact: bool = False, partial: Any = None) -> None:
+        super().__init__()
+        self.fault, self.intact = fault, intact
+        self.partial = partial
+        """The run as far as it came, if its process lived to tell."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GameFault, (self.fault, self.intact, self.partial)
 
     def __str__(self) -> str:
         fault, hung = self.fault, self.fault.kind == "hang"

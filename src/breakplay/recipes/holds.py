@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.core.controls import Inputs
+from breakplay.core.controls import Controls, Inputs
 
 
 def changes(inputs: Inputs) -> NDArray[np.bool_]:
@@ -37,3 +37,12 @@ def splice(inputs: Inputs, start: int, stop: int, rows: Inputs) -> Inputs:
 def filled(inputs: Inputs, length: int) -> Inputs:
     """Cut to `length`, or with the last input held until then."""
     return inputs.take(np.arange(length), axis=0, mode="clip")
+
+
+def held_inputs(controls: Controls, rng: np.random.Generator, steps: int) -> Inputs:
+    """`steps` rows. The usual hold is drawn anew for each call, from one step to half of all."""
+    usual = max(steps / 2, 2) ** rng.random()
+    changes = rng.random(steps) * usual < 1
+    changes[0] = False
+    which = np.add.accumulate(changes, dtype=np.intp)
+    return controls.sample(rng, int(which[-1]) + 1).take(which, axis=0)

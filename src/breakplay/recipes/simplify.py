@@ -1,10 +1,10 @@
-"""How sequences compare, and the edits that may make one simpler."""
+"""How complex a sequence is, and the edits that may make it simpler."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from breakplay.recipes.holds import changes, hold_bounds, holds
 
 Splice = tuple[int, int, Inputs]
 """Put these rows in place of the steps from the first number to the second."""
-Pass = Callable[[Inputs], Iterator[Splice]]
+Edits = Callable[[Inputs], Iterator[Splice]]
 
-_STEPS_FOR_A_CHANGE = 4
+_STEPS_FOR_A_CHANGE, _MOST_SHORT = 4, 200
 _ROUNDER = (1, 2, 10, 100)  # Whole units, halves, tenths, hundredths.
 
 
@@ -31,37 +31,16 @@ def complexity(controls: Controls, inputs: Inputs) -> float:
     return len(inputs) + _STEPS_FOR_A_CHANGE * int(changes(inputs).sum()) + 0.1 * int(fuss)
 
 
-def resemblance(controls: Controls, old: Inputs, new: Inputs) -> float:
-    """The share of the inputs of `old` that `new` has too, whenever and for however long."""
-    slack = np.where(controls.choice, 0.0, (controls.high - controls.low) / 4)
-    rows, _ = holds(old)
-    kept = [(abs(new - row) <= slack).all(axis=1).any() for row in rows]
-    # Waiting is in most recipes, so it shows little.
-    weights = np.where((rows == controls.rest).all(axis=1), 0.5, 1.0)
-    return float(np.average(kept, weights=weights))
-
-
-def uses_inputs_of(controls: Controls, recipe: Inputs, played: Inputs) -> bool:
-    """Whether `played` presses, at some time, all that `recipe` presses."""
-    slack = np.where(controls.choice, 0.0, (controls.high - controls.low) / 4)
-    needed, seen = np.unique(recipe, axis=0), holds(played)[0] if len(played) else played
-    pressed = abs(needed - controls.rest) > slack
-    if not pressed.any():
-        pressed[:] = True
-    return all(
-        (abs(seen - row) <= slack)[:, slots].all(axis=1).any()
-        for row, slots in zip(needed, pressed, strict=True)
-        if slots.any()
-    )
-
-
-def passes(controls: Controls, inputs: Inputs) -> list[Pass]:
+def passes(controls: Controls, inputs: Inputs, bold: bool, masked: bool) -> list[Edits]:
     """The boldest come first: each success makes all later runs cheaper."""
     sizes, size = [], (len(hold_bounds(inputs)) - 1) // 2
     while size > 4:
         sizes.append(size)
         size //= 2
-    found: list[Pass] = [_one_input]
+    found: list[Edits] = [_endings, _stretches] if bold else []
+    if bold and masked and controls.discrete:
+        found.append(partial(_short_ones, controls))
+    found.append(_one_input)
     if controls.width > 1:
         found.append(partial(_one_setting, controls, 1))
     for size in [*sizes, 4, 3, 2, 1]:
@@ -178,3 +157,27 @@ def _unit(controls: Controls) -> Inputs:
     span = np.maximum(controls.high - controls.low, 1e-30)
     unit: Inputs = 10.0 ** np.floor(np.log10(span) + 1e-6)
     return unit
+
+
+def _endings(inputs: Inputs) -> Iterator[Splice]:
+    """Most faults lie in the last few inputs. The shortest come first: a miss is cheap."""
+    kept = 1
+    while kept < len(inputs):
+        yield 0, len(inputs) - kept, inputs[:0]
+        kept += 1 + kept // 4
+
+
+def _short_ones(controls: Controls, inputs: Inputs) -> Iterator[Splice]:
+    """An index into the legal actions means another action once an earlier step is cut."""
+    actions = np.arange(controls.low[0], controls.high[0] + 1)[:_MOST_SHORT]
+    every = (rows for size in range(1, len(inputs)) for rows in product(actions, repeat=size))
+    for rows in islice(every, _MOST_SHORT):
+        yield 0, len(inputs), np.array(rows)[:, None]
+
+
+def _stretches(inputs: Inputs) -> Iterator[Splice]:
+    """Delete halves, quarters and so on, whatever the holds."""
+    size = len(inputs)
+    while size := size // 2:
+        for start in range(0, len(inputs) - size, size):
+            yield start, start + size, inputs[:0]

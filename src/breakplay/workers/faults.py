@@ -11,14 +11,14 @@ import signal
 import sysconfig
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from breakplay.core.fault import Fault
-from breakplay.core.privacy import without_paths, without_secrets
+from breakplay.core.privacy import without_paths
 from breakplay.errors import BreakplayError, EngineFault
-from breakplay.spec import Spec, secrets_of
 
 MAX_TEXT = 4000
 """Characters of a fault's traceback, and of its output."""
@@ -42,26 +42,22 @@ def tail(output: str) -> str:
     return "\n".join(output[-MAX_TEXT:].splitlines()[-_MOST_LINES:])
 
 
-def scrubbed(text: str, spec: Spec) -> str:
-    return without_paths(without_secrets(text, secrets_of(spec)), spec.folder)
-
-
-def shareable(fault: Fault, spec: Spec) -> Fault:
+def shareable(fault: Fault, folder: Path, scrubbed: Callable[[str], str]) -> Fault:
     """The fault as it may be stored: cut to size, with no absolute path and no secret."""
     return fault._replace(
-        cause=scrubbed(fault.cause[:MAX_RAW_TEXT], spec)[:200],
-        file=without_paths(fault.file[:MAX_RAW_TEXT], spec.folder)[:200],
-        code=scrubbed(fault.code, spec),
-        message=scrubbed(fault.message[:MAX_RAW_TEXT], spec)[:1000],
-        traceback=scrubbed(fault.traceback[-MAX_RAW_TEXT:], spec)[-MAX_TEXT:],
-        output=tail(scrubbed(fault.output[-MAX_RAW_TEXT:], spec)),
+        cause=scrubbed(fault.cause[:MAX_RAW_TEXT])[:200],
+        file=without_paths(fault.file[:MAX_RAW_TEXT], folder)[:200],
+        code=scrubbed(fault.code),
+        message=scrubbed(fault.message[:MAX_RAW_TEXT])[:1000],
+        traceback=scrubbed(fault.traceback[-MAX_RAW_TEXT:])[-MAX_TEXT:],
+        output=tail(scrubbed(fault.output[-MAX_RAW_TEXT:])),
     )
 
 
-def from_exception(error: BaseException, spec: Spec) -> Fault | None:
+def from_exception(error: BaseException, folder: Path) -> Fault | None:
     """None if the game has not crashed: it has broken its contract, or the disk is full."""
     if isinstance(error, EngineFault):
-        fault = Fault(
+        return Fault(
             "hang" if error.hung else "crash",
             error.cause,
             file=error.where,
@@ -69,7 +65,6 @@ def from_exception(error: BaseException, spec: Spec) -> Fault | None:
             traceback=error.traceback,
             output=error.output,
         )
-        return shareable(fault, spec)
     stack = [
         Frame(frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -89,7 +84,7 @@ def from_exception(error: BaseException, spec: Spec) -> Fault | None:
     except Exception:
         message = ""
     fault = Fault("crash", type(error).__name__, message=message)
-    return shareable(_placed(fault, stack, frames, spec.folder), spec)
+    return _placed(fault, stack, frames, folder)
 
 
 def from_exit(code: int, dump: str, folder: Path) -> Fault:

@@ -1,8 +1,8 @@
-"""The process that starts a game's process, watches its time and memory, and clears up after it.
+"""The process that starts a worker, watches its time and memory, and clears up after it.
 
-It runs none of the game's code, so it outlives anything that the game does, and it still clears
-up when the hunt itself is killed. On Linux a new game is a fork of it, which takes milliseconds
-where a fresh interpreter takes most of a second.
+It runs none of the user's code, so it outlives anything that the worker does, and it still clears
+up when the command itself is killed. On Linux a new worker is a fork of it, which takes
+milliseconds where a fresh interpreter takes most of a second.
 """
 
 from __future__ import annotations
@@ -23,45 +23,33 @@ from typing import Any, NamedTuple
 
 import psutil  # type: ignore[import-untyped,unused-ignore]
 
-from breakplay.core.fault import Fault
-from breakplay.spec import Spec
+from breakplay.core.fault import OUT_OF_MEMORY, Fault
 from breakplay.workers import faults, worker
-from breakplay.workers.heartbeat import (
-    BEATS,
-    CALLS,
-    IDLE,
-    OUTPUT,
-    SEED,
-    SIZE,
-    STARTING,
-    STATE,
-    step_of,
-)
+from breakplay.workers import heartbeat as beats
+from breakplay.workers.host import Host
 
-OUT_OF_MEMORY = "out of memory"
-_START_SECONDS = 60.0
-_ENGINE_SECONDS = 5.0  # An adapter times its own engine, and knows more about why it hung.
 _LOOK_SECONDS, _CENSUS_SECONDS = 0.04, 1.0
 _LEAST_PATIENCE, _PATIENCE_SHARE = 0.1, 1 / 20
 _SUSPECT_GROWTH = 128 << 20
-_MAX_LOG_BYTES = 1 << 20
+_MAX_LOG_BYTES = _SPOOL_BYTES = 1 << 20
 _PR_SET_CHILD_SUBREAPER = 36
 _LINUX, _WINDOWS = sys.platform == "linux", sys.platform == "win32"
 
 
 class Death(NamedTuple):
-    """A game's process has ended, and so has all that it started."""
+    """A worker has ended, and so has all that it started."""
 
     fault: Fault
     call: int | None
     """Which of its calls it was in, counting from 0."""
+    steps: int
+    """The game steps of that call."""
+    spool: bytes
+    """The answers that it had not sent."""
 
 
-def keep(control: Connection, spec: Spec) -> None:
-    """Take orders: None, and then a pipe, for a new game; or the keys of the known hangs.
-
-    Sends None once it is up, and a `Death` for each game.
-    """
+def supervise(control: Connection, host: Host[Any]) -> None:
+    """Start a worker for each pipe that comes. Sends None once it is up, and each `Death`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     multiprocessing.current_process().daemon = False  # Or it could have no children.
@@ -73,39 +61,31 @@ def keep(control: Connection, spec: Spec) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A night of them would fill the disk.
     if _LINUX:
-        # Orphans then come to this process, even those that left the game's process group.
+        # Orphans then come to this process, even those that left the worker's process group.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    import gymnasium  # noqa: F401  Every game needs it, and a fork has it for nothing.
-
-    # Either error means that the hunt is over or was killed, or that there is no room to go on.
+        host.preload()
+    # Either error means that the command is over or was killed, or that there is no room to go on.
     with contextlib.suppress(EOFError, OSError):
         control.send(None)
         with tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True) as folder:
-            _serve(control, spec, Path(folder))
+            _serve(control, _Watch(host, Path(folder)))
 
 
-def _serve(control: Connection, spec: Spec, folder: Path) -> None:
-    game, known, slowest = None, frozenset[Any](), 0.0
-    try:
-        while True:
-            waited: list[Any] = [control, game.process.sentinel] if game else [control]
-            if control in wait(waited, _LOOK_SECONDS if game else None):
-                if (order := control.recv()) is None:
-                    game = _Game(_receive_pipe(control), spec, folder, slowest)
-                else:
-                    known = order
-            elif game and (death := game.look(known)):
-                slowest, game = game.slowest, None
-                control.send(death)
-    finally:
-        if game:
-            game.process.join(1 if game.pulse[STATE] == IDLE else 0)  # Let it close its game.
-            game.kill()
+def _serve(control: Connection, watch: _Watch) -> None:
+    while True:
+        watch.start(_receive_pipe(control))
+        try:
+            while not (death := watch.look()):
+                if control in wait([control, watch.process.sentinel], _LOOK_SECONDS):
+                    watch.process.join(watch.heartbeat[beats.STATE] == beats.IDLE)  # Let it close.
+                    return
+        finally:
+            watch.kill()
+        control.send(watch.complete(death))
 
 
 def send_pipe(control: Any, pipe: Any) -> None:
-    """This does not wait for the keeper. Keep `pipe` open until it has arrived, or macOS may
-    drop it on the way."""
+    """This does not wait. Keep `pipe` open until it has arrived, or macOS may drop it."""
     if _WINDOWS:
         control.send(pipe)
         return
@@ -142,77 +122,89 @@ def end_processes(leader: int, others: list[psutil.Process]) -> None:
             process.kill()
 
 
-class _Game:
-    """One life of a game's process."""
+class _Watch:
+    """One worker at a time. Where one has hung or outgrown its memory, the next is ended sooner."""
 
-    def __init__(self, pipe: Connection, spec: Spec, folder: Path, slowest: float) -> None:
+    def __init__(self, host: Host[Any], scratch: Path) -> None:
+        self._host, self._scratch = host, scratch
+        self._log, self._stacks = scratch / worker.LOG, scratch / worker.STACKS
+        self._known: set[object] = set()
+        self._slowest = 0.0
+        """The longest that a step has taken and still ended."""
+
+    def start(self, pipe: Connection) -> None:
         context: Any = multiprocessing.get_context("fork" if _LINUX else "spawn")
-        self._spec, self._log, self._stacks = spec, folder / "output", folder / "stacks"
         self._log.write_bytes(b"")
         self._stacks.write_bytes(b"")
-        self.pulse = context.RawArray("q", SIZE)
-        arguments = pipe, spec, self.pulse, self._log, self._stacks
+        self.heartbeat = context.RawArray("q", beats.SIZE)
+        self._spool = context.RawArray("B", _SPOOL_BYTES)
+        arguments = pipe, self._host, (self.heartbeat, self._spool), self._scratch
         self.process = context.Process(target=worker.serve, args=arguments)
         self.process.start()
         pipe.close()
         self._family = _descendants()
         self._counted = self._looked = time.monotonic()
-        self._beats, self._silence, self._sampled = 0, 0.0, False
+        self._progress, self._silence, self._sampled = _progress(self.heartbeat), 0.0, False
         self._held = math.inf
         """Its memory when this step began, until the step has been sampled for growing."""
-        self.slowest = slowest
-        """The longest that a step has taken and still ended."""
 
-    def look(self, known: frozenset[Any]) -> Death | None:
-        pulse, table, now = self.pulse[:], self._spec.game, time.monotonic()
+    def look(self) -> Fault | None:
+        """The fault for which the worker must end, if there is one."""
         if (code := self.process.exitcode) is not None:
-            return self._died(faults.from_exit(code, self._dump(), self._spec.folder), pulse)
-        memory = self._memory(now)
-        if pulse[BEATS] != self._beats or pulse[STATE] == IDLE:
-            self._held = memory if pulse[STATE] != STARTING else math.inf
-            if self._beats:  # Not its start.
-                self.slowest = max(self.slowest, self._silence)
-            self._beats, self._silence, self._sampled = pulse[BEATS], 0.0, False
-        else:  # If this process was held up as well, the machine stalled, and not the game.
+            return faults.from_exit(code, self._dump(), self._host.folder)
+        heartbeat, limits, now = self.heartbeat[:], self._host.limits, time.monotonic()
+        memory, state, tick = self._memory(now), heartbeat[beats.STATE], heartbeat[beats.TICK]
+        if _progress(heartbeat) != self._progress or state == beats.IDLE or tick == beats.UNTIMED:
+            self._held = memory if state != beats.STARTING else math.inf
+            if any(self._progress):  # Not its start.
+                self._slowest = max(self._slowest, self._silence)
+            self._progress, self._silence, self._sampled = _progress(heartbeat), 0.0, False
+        else:  # If this process was held up as well, the machine stalled, and not the worker.
             self._silence += min(now - self._looked, 10 * _LOOK_SECONDS)
         self._looked = now
         self._trim_log()
-        over = memory > table.memory * 2**20
-        if over or (known and memory > self._held + _SUSPECT_GROWTH):
+        starting = state == beats.STARTING or tick == beats.LOADING
+        hasty = self._known and not (starting or heartbeat[beats.PATIENT] or limits.grace)
+        over = memory > limits.megabytes * 2**20
+        if over or (hasty and memory > self._held + _SUSPECT_GROWTH):
             self._held = math.inf
-            fault = self._sample("crash", OUT_OF_MEMORY, f"it took over {table.memory:,} MB")
-            if over or fault.key in known:
-                return self._died(fault, pulse)
-        starting = pulse[STATE] == STARTING
-        limit = table.timeout
-        if table.has_engine:
-            limit, known = limit + _ENGINE_SECONDS, frozenset()
-        late = self._silence > (max(limit, _START_SECONDS) if starting else limit)
-        patience = max(_LEAST_PATIENCE, table.timeout * _PATIENCE_SHARE, 3 * self.slowest)
-        if late or (known and not starting and not self._sampled and self._silence > patience):
+            fault = self._sample("crash", OUT_OF_MEMORY, f"it took over {limits.megabytes:,} MB")
+            if over or fault.key in self._known:
+                return self._remembered(fault)
+        seconds = limits.start_timeout if starting else limits.timeout
+        late = self._silence > seconds + limits.grace
+        patience = max(_LEAST_PATIENCE, seconds * _PATIENCE_SHARE, 3 * self._slowest)
+        if late or (hasty and not self._sampled and self._silence > patience):
             self._sampled = True
-            seconds = max(table.timeout, _START_SECONDS * starting)
             fault = self._sample("hang", "timeout", f"it took over {seconds:g} s")
-            if late or (fault.key in known and self.pulse[BEATS] == pulse[BEATS]):
-                return self._died(fault, pulse)
+            if late or (fault.key in self._known and _progress(self.heartbeat) == self._progress):
+                return self._remembered(fault)
         return None
 
     def kill(self) -> None:
-        end_processes(self.process.pid, [*_descendants(), *_orphans(str(self._log))])
+        end_processes(self.process.pid, [*_descendants(), *_orphans(str(self._scratch))])
         self.process.kill()
         self.process.join()
         deadline = time.monotonic() + 5
         while (left := _descendants()) and time.monotonic() < deadline:
             end_processes(self.process.pid, left)
             psutil.wait_procs(left, 0.05)
-
-    def _died(self, fault: Fault, pulse: list[int]) -> Death:
-        self.kill()
         self.process.close()
-        output = worker.read_output(self._log, self.pulse[OUTPUT])
-        fault = fault._replace(step=step_of(pulse), seed=pulse[SEED], output=output)
-        fault = faults.shareable(fault, self._spec)
-        return Death(fault, None if pulse[STATE] in (STARTING, IDLE) else pulse[CALLS] - 1)
+
+    def complete(self, fault: Fault) -> Death:
+        host, heartbeat = self._host, self.heartbeat[:]
+        fault = fault._replace(output=worker.read_output(self._log, heartbeat[beats.OUTPUT]))
+        return Death(
+            host.shareable(host.placed(fault, heartbeat)),
+            heartbeat[beats.CALLS] - 1 if heartbeat[beats.STATE] == beats.BUSY else None,
+            beats.steps_of_call(heartbeat),
+            bytes(memoryview(self._spool)[: heartbeat[beats.SPOOLED]]),
+        )
+
+    def _remembered(self, fault: Fault) -> Fault:
+        if fault.line:
+            self._known.add(fault.key)
+        return fault
 
     def _sample(self, kind: Any, cause: str, message: str) -> Fault:
         dump = ""
@@ -223,7 +215,7 @@ class _Game:
             while time.monotonic() < deadline and not _whole(dump := self._dump()):
                 time.sleep(0.002)
             os.truncate(self._stacks, 0)
-        return faults.from_sample(kind, cause, message, dump, self._spec.folder)
+        return faults.from_sample(kind, cause, message, dump, self._host.folder)
 
     def _dump(self) -> str:
         return self._stacks.read_text("ascii", "replace")
@@ -244,13 +236,17 @@ class _Game:
     def _trim_log(self) -> None:
         with contextlib.suppress(OSError):
             if self._log.stat().st_size > _MAX_LOG_BYTES:
-                kept = worker.read_output(self._log, self.pulse[OUTPUT])
+                kept = worker.read_output(self._log, self.heartbeat[beats.OUTPUT])
                 self._log.write_text(kept, "utf-8")
-                self.pulse[OUTPUT] = 0
+                self.heartbeat[beats.OUTPUT] = 0
+
+
+def _progress(heartbeat: Any) -> list[int]:
+    return [heartbeat[slot] for slot in (beats.TICK, beats.STEPS, beats.BEATS, beats.CALLS)]
 
 
 def _descendants() -> list[psutil.Process]:
-    """psutil reads every process on the machine for this, which adds up over many keepers."""
+    """psutil reads every process on the machine for this, which adds up over many supervisors."""
     if not (_LINUX and Path(f"/proc/self/task/{os.getpid()}/children").exists()):
         return list(psutil.Process().children(recursive=True))
     found, parents = [], [os.getpid()]

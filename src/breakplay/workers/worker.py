@@ -1,4 +1,4 @@
-"""The process that holds one game."""
+"""The process in which users' code runs."""
 
 from __future__ import annotations
 
@@ -6,116 +6,84 @@ import contextlib
 import ctypes
 import faulthandler
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import numpy as np
 import psutil  # type: ignore[import-untyped,unused-ignore]
 
-from breakplay.adapters import open_game
-from breakplay.core.fault import Fault, GameFault
-from breakplay.errors import BreakplayError, GameError, SpecError, describe_exception
-from breakplay.exploits.play.player import Played, Player
-from breakplay.spec import Spec
-from breakplay.workers.faults import MAX_RAW_TEXT, scrubbed, shareable
-from breakplay.workers.heartbeat import BEATS, BUSY, CALLS, IDLE, ORIGIN, OUTPUT, STATE
-
-Call = tuple[Callable[..., Any], tuple[Any, ...]]
-"""A function that takes a `Player`, and its other arguments."""
+from breakplay.core.fault import GameFault
+from breakplay.workers.faults import MAX_RAW_TEXT
+from breakplay.workers.heartbeat import BUSY, CALLS, IDLE, OUTPUT, SPOOLED, STATE
+from breakplay.workers.host import Call, Host, answer
 
 ASK_FOR_STACK = getattr(signal, "SIGUSR2", None)
 MARK = "BREAKPLAY_WORKER"
+"""An environment variable by which all that a worker has started can be found."""
+LOG, STACKS = "output", "stacks"
 _CLOSE_SECONDS = 2.0
 
 
-def serve(pipe: Connection, spec: Spec, shared_pulse: Any, log: Path, stacks: Path) -> None:
-    """Answer each list of calls with a list of their values or errors.
+def serve(pipe: Connection, host: Host[Any], shared: tuple[Any, Any], scratch: Path) -> None:
+    """Answer lists of calls. The first message is the process id, or why the guest did not start.
 
-    The first message says whether the game started: its process id, or the error. A `GameFault`
-    ends its list and the process, because nobody knows what state the game is left in.
+    A list's answers are sent together. Until then they are kept in a spool that the supervisor
+    shares, so that a crash loses none. A `GameFault` ends the process, unless it is `intact`,
+    because nobody knows what state the guest is left in.
     """
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if hasattr(os, "setsid"):
-        os.setsid()  # Its own process group: whatever the game starts can be ended with it.
-    os.environ[MARK] = str(log)
-    spec.game.use_temporary_folder(log.parent)
-    output = _capture_output(log)
-    dump = os.open(stacks, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    faulthandler.enable(dump, all_threads=False)
-    if ASK_FOR_STACK:
-        faulthandler.register(ASK_FOR_STACK, dump, all_threads=False)
+    log = _prepare(host, scratch)
     inbox: SimpleQueue[list[Call] | None] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, inbox), daemon=True).start()
-
-    np.seterr(over="ignore")  # A value too large for a float32 becomes infinite.
-    pulse: Any = memoryview(shared_pulse).cast("B").cast("q")
+    heartbeat: Any = memoryview(shared[0]).cast("B").cast("q")
+    spool = memoryview(shared[1]).cast("B")
     try:
-        player = Player(open_game(spec), spec, pulse)
-    except BreakplayError as error:
-        pipe.send(_scrubbed(error, spec))
-        return
+        guest = host.open(heartbeat, scratch)
     except Exception as error:
-        cause = scrubbed(describe_exception(error), spec)
-        pipe.send(GameError(f"The game did not start: {cause}"))
+        pipe.send(host.explain(error, starting=True))
         return
-    pulse[STATE] = IDLE
+    heartbeat[STATE] = IDLE
     pipe.send(os.getpid())
     sound = True
     while sound and (calls := inbox.get()) is not None:
-        answers = []
         for call in calls:
-            pulse[OUTPUT] = os.lseek(output, 0, os.SEEK_END)
-            pulse[ORIGIN] = pulse[BEATS] = pulse[BEATS] + 1
-            pulse[CALLS] += 1
-            pulse[STATE] = BUSY
-            if isinstance(value := answer(player, call), GameFault):
-                said = value.fault.output or read_output(log, pulse[OUTPUT])
-                fault = shareable(value.fault._replace(output=said), spec)
-                sound = call[0] is Player.play and getattr(value.__cause__, "intact", False)
-                value = failed(call, fault) if sound else GameFault(fault)
-            elif isinstance(value, BreakplayError):
-                value = _scrubbed(value, spec)
-            answers.append(value)
+            heartbeat[OUTPUT], heartbeat[STATE] = os.lseek(log, 0, os.SEEK_END), BUSY
+            value, steps = answer(host, guest, call, heartbeat)
+            if isinstance(value, GameFault):
+                said = value.fault.output or read_output(scratch / LOG, heartbeat[OUTPUT])
+                value.fault, sound = host.shareable(value.fault._replace(output=said)), value.intact
+            data, start = pickle.dumps((heartbeat[CALLS] - 1, value, steps)), heartbeat[SPOOLED]
+            if sound and call is not calls[-1] and (stop := start + len(data)) <= len(spool):
+                spool[start:stop], heartbeat[SPOOLED] = data, stop
+                continue
+            heartbeat[STATE] = IDLE if sound else BUSY
+            with contextlib.suppress(OSError):
+                pipe.send(bytes(spool[:start]) + data)
+            heartbeat[SPOOLED] = 0
             if not sound:
                 break
-        pulse[STATE] = IDLE if sound else BUSY
-        with contextlib.suppress(OSError):
-            pipe.send(answers)
     threading.Thread(target=_end_soon, daemon=True).start()
     with contextlib.suppress(Exception):
-        player.game.close()
+        host.close(guest)
 
 
-def answer(player: Player, call: Call) -> Any:
-    """The call's value, or its error."""
-    function, arguments = call
-    try:
-        return function(player, *arguments)
-    except BreakplayError as error:
-        return error
-    except Exception as error:
-        return GameError(f"The game broke its contract: {describe_exception(error)}")
-
-
-def _scrubbed(error: BreakplayError, spec: Spec) -> BreakplayError:
-    """An error may end up in a report."""
-    if isinstance(error, SpecError):
-        return SpecError(*(scrubbed(problem, spec) for problem in error.problems))
-    text = scrubbed(str(error), spec)
-    return error if text == str(error) else GameError(text)
-
-
-def failed(call: Call, fault: Fault) -> Played | GameFault:
-    """The answer to a call in which the game crashed or hung. For a run, that is a result."""
-    function, arguments = call
-    return Played.failed(arguments[0], fault) if function is Player.play else GameFault(fault)
+def _prepare(host: Host[Any], scratch: Path) -> int:
+    """Set up signals and output. Returns the open log."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if hasattr(os, "setsid"):
+        os.setsid()  # Its own process group: whatever it starts can be ended with it.
+    os.environ[MARK] = str(scratch)
+    log, dump = (os.open(scratch / name, os.O_WRONLY | os.O_APPEND) for name in (LOG, STACKS))
+    _redirect_output(2 if host.limits.shows_output else log)
+    faulthandler.enable(dump, all_threads=False)
+    if ASK_FOR_STACK:
+        faulthandler.register(ASK_FOR_STACK, dump, all_threads=False)
+    return log
 
 
 def read_output(log: Path, start: int) -> str:
@@ -128,9 +96,8 @@ def read_output(log: Path, start: int) -> str:
         return ""
 
 
-def _capture_output(log: Path) -> int:
-    """Send what the game prints, from Python or from C, to a file."""
-    output = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+def _redirect_output(output: int) -> None:
+    """What is printed, from Python or from C, must stay out of the command's own output."""
     os.dup2(output, 1)
     os.dup2(output, 2)
     sys.stdout = sys.stderr = os.fdopen(output, "w", 1, "utf-8", "replace", closefd=False)
@@ -139,7 +106,6 @@ def _capture_output(log: Path) -> int:
         with contextlib.suppress(OSError, ValueError, AttributeError):
             libc = ctypes.CDLL(None)
             libc.setlinebuf(ctypes.c_void_p.in_dll(libc, "stdout"))
-    return output
 
 
 def _listen(pipe: Connection, inbox: SimpleQueue[list[Call] | None]) -> None:
@@ -152,7 +118,7 @@ def _listen(pipe: Connection, inbox: SimpleQueue[list[Call] | None]) -> None:
 
 
 def _end_soon() -> None:
-    """The game may be stuck in a step or in closing, and the keeper may have been killed."""
+    """The guest may be stuck in a call or in closing, and the supervisor may have been killed."""
     time.sleep(_CLOSE_SECONDS)
     if hasattr(os, "killpg"):
         os.killpg(0, signal.SIGKILL)

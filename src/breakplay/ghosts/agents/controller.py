@@ -11,14 +11,9 @@ from breakplay.errors import BreakplayError, describe_exception
 from breakplay.ghosts.agents.graph import Edge
 from breakplay.ghosts.agents.protocol import Agent, Briefing, Enemy, Kill, Order, View
 from breakplay.ghosts.matches.model import Point
+from breakplay.workers.heartbeat import LOADING, TICK, UNTIMED
 
 MakeAgent = Callable[[Briefing], Agent]
-
-OUTSIDE, STARTING = -1, -2
-"""Values of a heartbeat: no agent code is running, or the agent is being made.
-
-Otherwise it holds the tick that the agent is deciding on, so that a hang can be placed.
-"""
 
 
 class AgentError(BreakplayError):
@@ -47,15 +42,15 @@ class AgentController:
         self.taken: list[int] = []
         """Each edge that it set out on."""
         self._spawned, self._last_tick = False, 0
-        self._heartbeat = [OUTSIDE] if heartbeat is None else heartbeat
-        self._heartbeat[0] = STARTING
+        self._heartbeat = [UNTIMED] if heartbeat is None else heartbeat
+        self._heartbeat[TICK] = LOADING
         try:
             self.agent = make(briefing)
             if not callable(getattr(self.agent, "act", None)):
                 raise AgentError(f"expected an object with an act method, not {self.agent!r:.60}.")
         except (Exception, SystemExit) as error:
             raise AgentError(f"before its first tick: {describe_failure(error)}") from None
-        self._heartbeat[0] = OUTSIDE
+        self._heartbeat[TICK] = UNTIMED
 
     def spawn(self, node: int) -> None:
         self.node, self.order, self._spawned = node, Order(), True
@@ -65,12 +60,12 @@ class AgentController:
         view = View(tick, time, position, self.node, self._spawned, enemies, self.players, news)
         self.news.clear()
         self._spawned = False
-        self._heartbeat[0] = self._last_tick = tick
+        self._heartbeat[TICK] = self._last_tick = tick
         try:
             order = self._checked(self.agent.act(view))
         except (Exception, SystemExit) as error:
             raise AgentError(f"at tick {tick} ({time:.2f} s): {describe_failure(error)}") from None
-        self._heartbeat[0] = OUTSIDE
+        self._heartbeat[TICK] = UNTIMED
         if order != self.order:
             self.order = order
             self.orders.append((tick, order))
@@ -91,12 +86,12 @@ class AgentController:
 
     def costs(self) -> tuple[float, ...] | None:
         """The agent's `costs`, which the report draws; None unless it has a number an edge."""
-        self._heartbeat[0] = self._last_tick
+        self._heartbeat[TICK] = self._last_tick
         try:
             costs = tuple(float(cost) for cost in self.agent.costs)  # type: ignore[attr-defined]
         except Exception:
             costs = ()
-        self._heartbeat[0] = OUTSIDE
+        self._heartbeat[TICK] = UNTIMED
         sound = len(costs) == len(self.graph.edges) and all(map(math.isfinite, costs))
         return costs if sound else None
 

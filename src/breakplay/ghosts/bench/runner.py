@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from breakplay.core.privacy import without_paths
 from breakplay.ghosts.agents.choice import Choice, Declared
@@ -20,7 +19,7 @@ from breakplay.ghosts.bench.jobs import Job
 from breakplay.ghosts.bench.preparation import BenchOptions
 from breakplay.ghosts.bench.results import GhostResult, Scorecard
 from breakplay.ghosts.bench.scenario import Scenario, Span
-from breakplay.ghosts.bench.workers import Crew, Workers
+from breakplay.ghosts.bench.workers import Workers
 from breakplay.ghosts.matches.model import Match
 
 OnProgress = Callable[[int, int], object]
@@ -110,12 +109,8 @@ def open_runner(
 ) -> Iterator[Runner]:
     """A runner that can play these spans, with these agents under any parameters."""
     scenarios = list(dict.fromkeys(span.scenario for span in spans))
-    crew: Callable[..., Any] = partial(Crew, scenarios, workers, timeout)
-    if cluster is not None:
-        from breakplay.ghosts.bench.cluster import ClusterCrew
-
-        crew = partial(ClusterCrew, cluster, choices, scenarios, timeout)
-    with crew() as first, crew(second=True) as two:
+    opening = partial(Workers, scenarios, workers, timeout, cluster, choices)
+    with contextlib.closing(opening()) as first, contextlib.closing(opening(second=True)) as two:
         yield Runner(scenarios, first, two, on_progress)
 
 
@@ -131,10 +126,10 @@ def check_repeats(
     # Backwards, so that what an agent keeps from one run to the next shows too.
     again = second.map([replace(job, detailed=False) for job, _ in reversed(played)])
     for (job, run), other in zip(played, reversed(again), strict=True):
-        if job.stage is None or run.orders == other.orders:
+        if job.scenario is None or run.orders == other.orders:
             continue
         pair = next(pair for pair in zip_longest(run.orders, other.orders) if pair[0] != pair[1])
-        scenario, tick = scenarios[job.stage], min(change[0] for change in pair if change)
+        scenario, tick = scenarios[job.scenario], min(change[0] for change in pair if change)
         raise AgentError(
             f"The agent {job.choice.name} is not deterministic. Two runs of {scenario.name} on one "
             f"seed first differ at tick {tick} ({tick / scenario.tracks.rate:.2f} s): it answered "

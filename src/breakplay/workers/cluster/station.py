@@ -15,25 +15,21 @@ import time
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from breakplay.errors import BreakplayError
 from breakplay.workers.cluster.bundle import Bundle
+from breakplay.workers.host import Answer, Call
+from breakplay.workers.pool import Pool, Tick, ready
 
 _FORGOTTEN_SECONDS = 120.0
 """A client that was killed cannot say goodbye. One that is only slow sends its setup again."""
 
 
-class Station(Protocol):
-    def work(self, request: Any) -> Any: ...
-
-    def close(self) -> None: ...
-
-
 class Setup(NamedTuple):
     files: Bundle
-    open: Callable[[Path, Callable[[], None]], Station]
-    """Takes the files' root, and a function to call while waiting, which raises to stop."""
+    open: Callable[[Path, Tick], Pool[Any]]
+    """Takes the files' root on this machine."""
 
 
 class Dismissed(BreakplayError):
@@ -42,7 +38,7 @@ class Dismissed(BreakplayError):
 
 class _Client:
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.idle, self.busy = setup, list[Station](), 0
+        self.setup, self.idle, self.busy = setup, list[Pool[Any]](), 0
         self.heard, self.dismissed = time.monotonic(), False
         self.folder = tempfile.TemporaryDirectory(prefix="breakplay-", ignore_cleanup_errors=True)
         self.root = setup.files.unpack(Path(self.folder.name).resolve())
@@ -70,8 +66,8 @@ def attend(token: str, release: str, setup: bytes | None, request: bytes) -> byt
                 _admit(token, setup)
             client = _clients[token]
             client.busy += 1
-            station = client.idle.pop() if client.idle else None
-        return pickle.dumps(_work(client, station, pickle.loads(request)))
+            pool = client.idle.pop() if client.idle else None
+        return pickle.dumps(_work(client, pool, pickle.loads(request)))
     except Exception as error:
         said = error if isinstance(error, BreakplayError) else f"{type(error).__name__}: {error}."
         advice = f"\n{_clients[token].setup.files.advice}" if token in _clients else ""
@@ -85,20 +81,25 @@ def _admit(token: str, setup: bytes) -> None:
     threading.Thread(target=_forget, args=(token,), daemon=True).start()
 
 
-def _work(client: _Client, station: Station | None, request: Any) -> Any:
+def _work(client: _Client, pool: Pool[Any] | None, calls: list[Call]) -> tuple[list[Answer], float]:
     sound = False
     try:
-        station = station or client.setup.open(client.root, client.tick)
-        answer, sound = station.work(request), True
-        return answer
+        if pool is None:
+            pool = client.setup.open(client.root, client.tick)
+            pool.call(ready)
+        began = time.monotonic()
+        for call in calls:
+            pool.submit(call)
+        answers, sound = [pool.take() for _ in calls], True
+        return answers, time.monotonic() - began
     finally:
         with _lock:
             client.busy, client.heard = client.busy - 1, time.monotonic()
-            if station and sound and not client.dismissed:
-                client.idle.append(station)
-                station = None
-        if station:
-            station.close()
+            if pool is not None and sound and not client.dismissed:
+                client.idle.append(pool)
+                pool = None
+        if pool is not None:
+            pool.close()
 
 
 def dismiss(token: str) -> None:
@@ -106,9 +107,9 @@ def dismiss(token: str) -> None:
         if not (client := _clients.pop(token, None)):
             return
         client.dismissed = True
-    for station in client.idle:
+    for pool in client.idle:
         with contextlib.suppress(Exception):
-            station.close()
+            pool.close()
     client.folder.cleanup()
 
 

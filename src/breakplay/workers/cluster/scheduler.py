@@ -1,4 +1,4 @@
-"""Requests to the stations on a cluster, whose workers may die or join at any time."""
+"""Requests to a Dask scheduler, whose workers may die or join at any time."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def check_address(address: str) -> None:
         )
 
 
-class Link:
+class Scheduler:
     """`tick` is called several times a second while waiting, and may raise to stop the wait."""
 
     def __init__(self, address: str, setup: Setup, tick: Callable[[], None] = lambda: None) -> None:

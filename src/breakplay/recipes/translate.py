@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from breakplay.core.controls import Controls, Inputs, _Part
+from breakplay.core.controls import Controls, _Part
 from breakplay.core.names import plain_key
+from breakplay.recipes.sequence import Sequence
 
 _MOST_GUESSES, _MOST_NAMES = 24, 20_000
 
@@ -32,7 +33,7 @@ class Slot(NamedTuple):
 class Translation(NamedTuple):
     """A recipe's actions in today's controls."""
 
-    guesses: list[Inputs]
+    guesses: list[Sequence]
     """Exactly one if there is no `doubt`. Otherwise, ways in which it might be played now."""
     doubt: str = ""
     is_whole: bool = True
@@ -63,7 +64,7 @@ def _names(part: _Part, keys: tuple[str, ...]) -> Iterator[tuple[str, dict[int, 
             yield ".".join((*keys, own) if isinstance(own, str) else keys), {}
 
 
-def translate(actions: Sequence[Any], then: Sequence[Slot], controls: Controls) -> Translation:
+def translate(actions: list[Any], then: list[Slot], controls: Controls) -> Translation:
     """`actions` were written for the controls `then`. Raises `ValueError` if they do not fit."""
     now = slots_of(controls)
     old = np.array([list(_numbers(action)) for action in actions], np.float64)
@@ -113,11 +114,11 @@ def translate(actions: Sequence[Any], then: Sequence[Slot], controls: Controls) 
             elif value is not None:
                 guess[column == was if was is not None else column != 0, place] = value
         guesses.append(guess)
-    guesses = [np.where(controls.whole, guess.round(), guess) for guess in guesses or [rows]]
-    return Translation(guesses, "; ".join(doubts), not gone)
+    whole = [np.where(controls.whole, guess.round(), guess) for guess in guesses or [rows]]
+    return Translation([*map(Sequence, whole)], "; ".join(doubts), not gone)
 
 
-def _places(then: Sequence[Slot], now: Sequence[Slot]) -> dict[int, int]:
+def _places(then: list[Slot], now: list[Slot]) -> dict[int, int]:
     """For each old slot, the new one: of its name and, among those, with most of its values."""
     pairs = sorted(
         (-len(set(old.values) & set(new.values)), index, place)
@@ -142,7 +143,7 @@ def _places_of_names(then: list[str], now: list[str]) -> dict[int, int]:
     return {i: free[name.lower()].pop() for i, name in enumerate(then) if free.get(name.lower())}
 
 
-def _words(slots: Sequence[Slot], index: int, value: float | None) -> str:
+def _words(slots: list[Slot], index: int, value: float | None) -> str:
     slot = slots[index]
     if value is not None and 0 <= value - slot.low < len(slot.values):
         return f'the action "{slot.values[int(value - slot.low)]}"'

@@ -1,0 +1,51 @@
+"""The replay command."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from breakplay.api.arguments import check_range
+from breakplay.core.files import check_output
+from breakplay.errors import BreakplayError
+from breakplay.exploits.findings.evidence import Replay
+from breakplay.exploits.findings.files import load_finding
+from breakplay.exploits.findings.project import spec_of
+from breakplay.exploits.findings.replay import replay
+from breakplay.spec import Spec, load_spec
+from breakplay.workers.pool import MAX_WORKERS, all_cores
+
+
+def replay_finding(
+    finding: str | Path,
+    *,
+    spec: str | Path | Spec | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    page: str | Path | None = None,
+    gif: str | Path | None = None,
+) -> Replay:
+    """Play a finding `runs` times on fresh seeds, on its own game or on that of `spec`.
+
+    That is 100 times by default or, for a crash or a hang, as often as when it was found.
+    `page` and `gif` name an HTML page and an animation to write.
+    """
+    from breakplay.report import write_gif, write_replay
+
+    found = load_finding(finding)
+    workers = all_cores() if workers is None else workers
+    check_range("runs", 1 if runs is None else runs, 1, 10_000)
+    check_range("workers", workers, 1, MAX_WORKERS)
+    for target, kind in ((page, "page"), (gif, "gif")):
+        if target:
+            check_output(Path(target), kind)
+    if not isinstance(spec, Spec):
+        spec = spec_of(found) if spec is None else load_spec(spec)
+    played = replay(found, spec, runs, seed, workers)
+    if page:
+        write_replay(played, Path(page))
+    if gif:
+        if not played.evidence.recordings:
+            raise BreakplayError("The game fails before its first picture, so there is no GIF.")
+        write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second)
+    return played
