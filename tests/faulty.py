@@ -45,6 +45,8 @@ def go_wrong(bug):
             sys.exit(4)
         case "exit":
             os._exit(3)
+        case "segfault":
+            ctypes.string_at(0)
         case "abort":
             os.abort()
         case "kill":
@@ -70,6 +72,25 @@ class TwoSegfaults(Mined):
             ctypes.string_at(0)
         if action == 3:
             ctypes.string_at(0)
+        return super().step(action)
+
+
+class Slow(DrawnLock):
+    """At one line, B takes a second and C takes five minutes."""
+
+    def step(self, action):
+        time.sleep((0, 1, 300)[action])
+        return super().step(action)
+
+
+class Greedy(DrawnLock):
+    """At one line, B takes 300 MB for a while, and C takes 1,000."""
+
+    def step(self, action):
+        hoard = []
+        while len(hoard) < (0, 60, 200)[action]:
+            hoard.append(b"x" * 5_000_000)
+            time.sleep(0.01)
         return super().step(action)
 
 
@@ -146,3 +167,7 @@ class MarkedCards(Cards):
 
 def process_id(player):
     return os.getpid()
+
+
+def hash_seed(player):
+    return os.environ["PYTHONHASHSEED"]

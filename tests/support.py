@@ -9,12 +9,16 @@ import time
 from inspect import getfile
 from pathlib import Path
 
+import numpy as np
 import psutil
 from hypothesis import HealthCheck, settings
 
 from breakplay.exploits.hunt.hunt import Hunt
 from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.play.evaluator import Evaluator
+from breakplay.exploits.play.trial import trial_of
 from breakplay.exploits.search import STRATEGIES
+from breakplay.recipes import Sequence
 from breakplay.spec import spec_from_tables
 from breakplay.workers.pool import InlinePool
 from tests import games
@@ -68,6 +72,17 @@ def hunt_here(spec, folder, strategy="random", *, seed=0, budget=20_000, finding
     make = STRATEGIES[strategy] if isinstance(strategy, str) else strategy
     plan = HuntOptions(spec, folder, "test", make, seed, budget, None, findings, 1, start)
     return Hunt(plan).run(InlinePool)
+
+
+def pressing(*actions, seed=0, **observe):
+    """A trial for a game with a Discrete action space."""
+    return trial_of(Sequence(np.array(actions, dtype=float)[:, None]), seed, **observe)
+
+
+def play_on(pool, *trials):
+    """Their results, as a hunt gets them: a crash or a hang is a result too."""
+    evaluator = Evaluator(pool)
+    return evaluator.run(evaluator.lane("search").play(trials))
 
 
 class Command:

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Iterator, Mapping
+from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,11 +19,11 @@ import pytest
 from breakplay.adapters.opening import as_game
 from breakplay.core import Controls
 from breakplay.core.game import as_reward, offers
-from breakplay.core.masks import chosen, is_blocked, legal_now
+from breakplay.core.masks import legal_now
 from breakplay.exploits.checks import contract
 from breakplay.exploits.checks.statelog import REWARD, StateLog, divergence
 from breakplay.exploits.play.clocks import ClockLog
-from breakplay.recipes.holds import held_inputs
+from breakplay.recipes import Sequence
 
 __all__ = ["GameConformance"]
 
@@ -66,7 +68,7 @@ class GameConformance:
 
     def test_legal_actions_are_in_the_action_space(self, game: Any) -> None:
         game.reset(1)
-        for _, _, done in self._play(game, 1):
+        for done in chain([False], (outcome[-1] for outcome in self._play(game, 1))):
             if not done and (legal := _legal(game)) is not None:
                 assert len(legal), "a game that is not done needs a legal action"
                 _none(contract.legal_breach(game, legal))
@@ -98,12 +100,9 @@ class GameConformance:
 
     def _play(self, game: Any, seed: int) -> Iterator[Any]:
         controls = Controls(game.action_space)
-        inputs = held_inputs(controls, np.random.default_rng(seed), self.steps)
-        for row in inputs.tolist():
-            legal = legal_now(game)
-            if legal and not is_blocked(legal):
-                row = chosen(controls, legal, row)
-            outcome = game.step(controls.action(row))
+        screen = SimpleNamespace(controls=controls, may_mask=True, legal=lambda: legal_now(game))
+        recipe = Sequence.random(controls, np.random.default_rng(seed), self.steps)
+        for outcome in map(game.step, recipe.start(screen).actions()):
             yield outcome
             if outcome[-1]:
                 return

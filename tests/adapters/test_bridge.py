@@ -15,13 +15,15 @@ from breakplay.adapters.bridge import engine, messages, streams
 from breakplay.core import Controls
 from breakplay.core.fault import GameFault
 from breakplay.errors import EngineFault, GameError
-from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.player import Player
+from breakplay.exploits.play.trial import Start, trial_of
+from breakplay.recipes import Sequence
 from tests.adapters.bridge_support import command_spec, opened
 from tests.support import eventually, quick
 
 HERE = Path(__file__).parent
 CLIENT = [sys.executable, "-S", str(HERE / "bridge_client.py")]
-ADD = np.ones((40, 1))
+ADD = Sequence(np.ones((40, 1)))
 
 
 def counter(**options):
@@ -34,9 +36,9 @@ def player(unwanted="False", **options):
         yield Player(game, command_spec(HERE, CLIENT, unwanted=unwanted))
 
 
-def states(player, job):
+def states(player, trial):
     seen = []
-    player.play(job, lambda action, state, *_: seen.append(state))
+    player.play(trial, lambda action, state, *_: seen.append(state))
     return seen
 
 
@@ -61,18 +63,18 @@ def test_noise_and_long_lines_corrupt_nothing(way, monkeypatch):
 
 
 def test_batches_stop_at_saves_and_for_pictures():
-    def batches(job):
-        return [state["batch"] for state in states(playing, job) if "batch" in state]
+    def batches(trial):
+        return [state["batch"] for state in states(playing, trial) if "batch" in state]
 
     with player(tell=True) as playing:
-        assert 1 < max(batches(Job(0, 1, ADD))) <= 20
-        assert set(batches(Job(0, 1, ADD, drawn=True))) == {1}
-        assert max(batches(Job(0, 1, ADD, save_every=7))) <= 7
-        save = playing.play(Job(0, 1, ADD, save_every=7)).saves[1]
-        rest = states(playing, Job(0, 1, ADD, start=save, save_every=5))
+        assert 1 < max(batches(trial_of(ADD, 1))) <= 20
+        assert set(batches(trial_of(ADD, 1, drawn=True))) == {1}
+        assert max(batches(trial_of(ADD, 1, save_every=7))) <= 7
+        save = playing.play(trial_of(ADD, 1, save_every=7)).saves[1]
+        rest = states(playing, trial_of(ADD, 1, start=Start.blank(save), save_every=5))
         assert [state["x"] for state in rest] == list(range(15, 41))
     with player(tell=True, bridge={"ahead": 1}) as playing:
-        assert set(batches(Job(0, 1, ADD))) == {1}
+        assert set(batches(trial_of(ADD, 1))) == {1}
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,7 @@ def test_batches_stop_at_saves_and_for_pictures():
 def test_what_follows_the_end_of_a_run_belongs_to_no_run(after):
     with player("x == 3", **after) as playing:
         for seed in range(3):
-            result = playing.play(Job(0, seed, ADD)).result
+            result = playing.play(trial_of(ADD, seed))
             assert (result.ending, result.steps) == ("hit", 3)
         assert playing.game.dropped
 
@@ -100,7 +102,7 @@ def test_a_fault_inside_a_batch_is_placed_at_its_step(socket, act, kind, cause, 
     with player(socket=socket, at=7, act=act) as playing, pytest.raises(GameFault) as raised:
         if act == "hang":
             hurry(playing.game)
-        playing.play(Job(0, 1, ADD))
+        playing.play(trial_of(ADD, 1))
     fault = raised.value.fault
     assert (fault.kind, fault.cause, fault.message, fault.step) == (kind, cause, message, 7)
     assert fault.output == "last words"

@@ -7,7 +7,9 @@ import pytest
 
 from breakplay.core.fault import GameFault
 from breakplay.errors import GameError
-from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.player import Player
+from breakplay.exploits.play.trial import trial_of
+from breakplay.recipes import Sequence
 from tests.adapters.bridge_support import (
     command_spec,
     found_shrunk_and_fixed,
@@ -206,7 +208,7 @@ def test_a_script_error_or_hang_is_placed_at_its_step(project, start, expected):
         game.reset(0)
         game._engine._timeout = 2.0 if start else 60.0
         with pytest.raises(GameFault) as raised:
-            Player(game, command_spec(project, GODOT)).play(Job(0, 1, inputs))
+            Player(game, command_spec(project, GODOT)).play(trial_of(Sequence(inputs), 1))
     fault = raised.value.fault
     assert (fault.kind, fault.cause, fault.where, fault.step) == (*expected, 7)
     assert start or "Invalid set index" in fault.message

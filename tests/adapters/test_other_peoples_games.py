@@ -8,7 +8,6 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
-from breakplay.exploits.play.masks import indices_for
 from gymnasium import spaces, wrappers
 from pettingzoo.classic import tictactoe_v3
 from pettingzoo.utils import turn_based_aec_to_parallel
@@ -19,13 +18,15 @@ from breakplay.adapters.opening import as_game
 from breakplay.core import Controls
 from breakplay.core.controls import plain
 from breakplay.errors import GameError, SpecError
-from breakplay.exploits.checks.quick import quick_check
 from breakplay.exploits.play import probe
-from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.player import Player
 from breakplay.exploits.play.recorder import record
+from breakplay.exploits.play.trial import Start, trial_of
+from breakplay.recipes import Sequence
+from breakplay.recipes.sequence import Indexing
 from breakplay.testing import GameConformance
-from breakplay.workers.pool import InlinePool
 from tests import shops
+from tests.exploits.checks.test_quick import quick
 from tests.support import hunt_here, spec_for
 
 
@@ -34,7 +35,11 @@ def player_of(env, **target):
 
 
 def play(player, actions):
-    return player.play(Job(0, 1, player.controls.inputs(actions))).result
+    return player.play(trial_of(Sequence.of(actions, player.controls), 1))
+
+
+def indices_for(player, actions):
+    return player.play(trial_of(Indexing.like(actions), 1)).played
 
 
 def ignoring_masks(spec):
@@ -45,27 +50,31 @@ def ignoring_masks(spec):
 def test_no_masked_action_is_played_even_after_a_restore(form):
     player = player_of(shops.masked(form), unwanted="gold < 0", near="bought", steps=40)
     free = Player(player.game, ignoring_masks(player.spec))
-    job = Job(0, 1, player.controls.sample(np.random.default_rng(0), 40), save_every=1)
-    assert free.play(job).result.hit
-    whole, saves = player.play(job)
+    trial = trial_of(
+        Sequence(player.controls.sample(np.random.default_rng(0), 40)), 1, save_every=1
+    )
+    assert free.play(trial).hit
+    whole = player.play(trial)
     assert whole.ending == "limit"
     assert whole.near[-1] > 3
-    for save in saves:
-        rest = player.play(job._replace(start=save, save_every=0)).result
-        np.testing.assert_equal((rest.near, rest.played), (whole.near, whole.played))
+    assert whole.saves
+    for save in whole.saves:
+        start = Start(save, whole.near[: save.step].tobytes(), whole.gap[: save.step].tobytes())
+        rest = player.play(trial._replace(start=start, save_every=0))
+        np.testing.assert_equal((rest.near, rest.played.rows), (whole.near, whole.played.rows))
 
-    actions = json.loads(json.dumps(record(player, job, False).actions))
-    literal = player.controls.inputs(actions)
-    np.testing.assert_equal(free.play(Job(0, 1, literal)).result.near, whole.near)
-    again = player.play(Job(0, 1, indices_for(player, 1, literal))).result
-    np.testing.assert_equal(again.played, literal)
+    actions = json.loads(json.dumps(record(player, trial, False).actions))
+    literal = Sequence.of(actions, player.controls)
+    np.testing.assert_equal(free.play(trial_of(literal, 1)).near, whole.near)
+    again = player.play(trial_of(indices_for(player, literal), 1))
+    np.testing.assert_equal(again.played.rows, literal.rows)
 
 
 def test_indices_fall_back_to_a_legal_action_and_leave_the_last_step_unplayed():
     player = player_of(shops.InInfo(), unwanted="gold < 0")
-    indices = indices_for(player, 1, player.controls.inputs(["buy"] * 6))
+    indices = indices_for(player, Sequence.of(["buy"] * 6, player.controls))
     assert player.game._core.get_state() == (5, 0)
-    assert player.play(Job(0, 1, indices)).result.played.ravel().tolist() == [0] * 5 + [1]
+    assert player.play(trial_of(indices, 1)).played.rows.ravel().tolist() == [0] * 5 + [1]
 
 
 def test_a_mask_of_the_wrong_size_is_refused():
@@ -186,7 +195,7 @@ def test_enums_read_as_names_and_none_leaves_the_games_process():
     found = probe.profile(player, 100)
     actions = json.loads(json.dumps(plain(player.controls.actions(np.ones((3, 2))))))
     controls = pickle.loads(pickle.dumps(found.controls))
-    result = player.play(Job(0, 1, controls.inputs(actions), found.layout)).result
+    result = player.play(trial_of(Sequence.of(actions, controls), 1, layout=found.layout))
     assert (result.hit, result.group) == (True, ("VAULT", 2, "calm"))
     assert result.values[:, found.columns.index("bag['GOLD']")].tolist() == [1, 2, 3]
     assert b"shops" not in pickle.dumps((found, result))
@@ -246,8 +255,8 @@ def test_wall_clocks_are_left_out_of_the_search_and_the_checks():
     player = Player(open_game(spec), spec)
     layout = probe.profile(player, 1000).layout
     assert set(layout.names) == {"gold", "bought", "obs", "episode['l']", "episode['r']"}
-    assert probe.check_restore(player, layout)[0] is None
-    assert quick_check(InlinePool(spec), 20, 10**6)[0] == []
+    assert probe.check_restore(player, layout, 20, 20) is None
+    assert quick(spec)[0] == []
     checkup = check_spec(spec)
     assert checkup.problems == []
     (note,) = [note.message for note in checkup.notes if note.code == "wall-clock"]

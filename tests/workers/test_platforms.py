@@ -14,8 +14,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it imitates the
 # Each is a sitecustomize module, which every process of a command runs as it starts.
 _NOT_LINUX = """
 from breakplay.adapters.bridge import streams
-from breakplay.workers import supervisor as keeper
-keeper._LINUX = False
+from breakplay.workers import supervisor
+supervisor._LINUX = False
 del os.sched_getaffinity
 """
 PLATFORMS = {
@@ -28,7 +28,7 @@ multiprocessing.reduction.ACKNOWLEDGE = True
 import os, signal, socket, random, threading, asyncio, logging, concurrent.futures.thread
 del os.setsid, os.killpg, signal.SIGUSR2, signal.pthread_sigmask, socket.send_fds, socket.recv_fds
 {_NOT_LINUX}
-keeper._WINDOWS, streams.SELECTS_PIPES = True, False
+supervisor._WINDOWS, streams.SELECTS_PIPES = True, False
 """,
 }
 GAME = """\
@@ -67,14 +67,18 @@ FAULTS = """\
 import json, sys
 import numpy as np
 from breakplay import load_spec
-from breakplay.exploits.play.player import Job
-from breakplay.exploits.play.player import Player
+from breakplay.exploits.play.evaluator import Evaluator
+from breakplay.exploits.play.host import GameHost
+from breakplay.exploits.play.trial import trial_of
+from breakplay.recipes import Sequence
 from breakplay.workers.processes import ProcessPool
 
 if __name__ == "__main__":
-    with ProcessPool(load_spec(sys.argv[1]), 1) as pool:
-        played = pool.map(Player.play, [(Job(0, 0, np.full((2, 1), x)),) for x in (1.0, 0.0)])
-    print(json.dumps([item.result.fault and item.result.fault._asdict() for item in played]))
+    trials = [trial_of(Sequence(np.full((2, 1), x)), 0) for x in (1.0, 0.0)]
+    with ProcessPool(GameHost(load_spec(sys.argv[1])), 1) as pool:
+        evaluator = Evaluator(pool)
+        results = evaluator.run(evaluator.lane("search").play(trials))
+    print(json.dumps([result.fault and result.fault._asdict() for result in results]))
 """
 BOT = """\
 import subprocess, time
