@@ -52,10 +52,10 @@ class Pool(ABC, Generic[Guest]):
         self,
         function: Callable[Concatenate[Guest, _Arguments], _Value],
         *arguments: _Arguments.args,
-        **_: _Arguments.kwargs,
+        **keywords: _Arguments.kwargs,
     ) -> _Value:
         """One call, on a pool that has none outstanding. Raises what the call raised."""
-        assert not len(self)
+        assert not len(self) and not keywords
         self.submit((function, arguments))
         value: _Value = self.take().value
         if isinstance(value, BreakplayError):

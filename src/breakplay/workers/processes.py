@@ -108,6 +108,7 @@ class ProcessPool(Pool[Guest]):
         self._host, self._tick, self._hash_seed = host, tick, hash_seed
         self._workers = [_Worker(host, hash_seed) for _ in range(workers)]
         self._waiting: deque[tuple[int, Call]] = deque()
+        self._for_new_processes: deque[tuple[int, Call]] = deque()
         self._answers: dict[int, Answer] = {}
         self._suspects: set[int] = set()
         self._submitted = self._taken = self._given = 0
@@ -115,7 +116,7 @@ class ProcessPool(Pool[Guest]):
 
     def close(self) -> None:
         for worker in self._workers:
-            worker.up = worker.up or worker.control.poll()
+            worker.up = worker.up or _has_news(worker.control)
             worker.hang_up()
             worker.control.close()
         deadline = time.monotonic() + 10
@@ -127,13 +128,15 @@ class ProcessPool(Pool[Guest]):
         return self._submitted - self._taken
 
     def submit(self, call: Call) -> None:
-        self._waiting.append((self._submitted, call))
+        queue = self._for_new_processes if call[0] is in_new_process else self._waiting
+        queue.append((self._submitted, call))
         self._submitted += 1
 
     def drop_waiting(self) -> None:
-        while self._submitted > self._given:
-            self._waiting.pop()
-            self._submitted -= 1
+        self._submitted = self._given
+        for queue in (self._waiting, self._for_new_processes):
+            while queue and queue[-1][0] >= self._given:
+                queue.pop()
 
     def take(self) -> Answer:
         self._dispatch()
@@ -145,10 +148,10 @@ class ProcessPool(Pool[Guest]):
         return self._answers.pop(self._taken - 1)
 
     def _dispatch(self) -> None:
+        if self._for_new_processes:
+            self._call_in_new_processes()
         if not self._waiting:
             return
-        if self._waiting[0][1][0] is in_new_process:
-            self._call_in_new_processes()
         # A second batch waits at each worker, so that it is never idle while we think. The last
         # few calls are kept for whichever worker is free first, not queued behind a long run.
         for depth, kept in enumerate((0, 2 * (len(self._workers) - 1))):
@@ -160,7 +163,7 @@ class ProcessPool(Pool[Guest]):
 
     def _call_in_new_processes(self) -> None:
         """They start side by side, since that is most of their cost, and play one at a time."""
-        calls = [(number, call[1]) for number, call in self._waiting if call[0] is in_new_process]
+        calls = [(number, call[1]) for number, call in self._for_new_processes]
         with contextlib.ExitStack() as stack:
             pools = [
                 stack.enter_context(ProcessPool(self._host, 1, self._tick, arguments[0]))
@@ -172,7 +175,7 @@ class ProcessPool(Pool[Guest]):
                     self._answers[number] = pool.take()
                 except GameError:
                     self._answers[number] = Answer(None, 0)
-                self._waiting = deque(call for call in self._waiting if call[0] != number)
+                self._for_new_processes.popleft()
                 self._given = max(self._given, number + 1)
 
     def _send(self, worker: _Worker, batch: deque[tuple[int, Call]]) -> None:
@@ -230,7 +233,7 @@ class ProcessPool(Pool[Guest]):
 
     def _recover(self, worker: _Worker, death: Death) -> None:
         """The call that was in progress gets the blame. Those that had not begun are put back."""
-        while worker.open and worker.pipe.poll():
+        while worker.open and _has_news(worker.pipe):
             self._read(worker)
         worker.hang_up()
         self._take_answers(worker, death.spool)
@@ -269,6 +272,11 @@ class ProcessPool(Pool[Guest]):
 
     def _put_back(self, calls: list[tuple[int, Call]]) -> None:
         self._waiting = deque(sorted([*calls, *self._waiting], key=lambda call: call[0]))
+
+
+def _has_news(pipe: Any) -> bool:
+    """Whether it has a message or has been closed. On Windows, `poll` raises for the second."""
+    return bool(wait([pipe], 0))
 
 
 def _readable(pipes: list[Any]) -> list[Any]:

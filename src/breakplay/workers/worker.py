@@ -61,11 +61,12 @@ def serve(pipe: Connection, host: Host[Any], shared: tuple[Any, Any], scratch: P
             if sound and call is not calls[-1] and (stop := start + len(data)) <= len(spool):
                 spool[start:stop], heartbeat[SPOOLED] = data, stop
                 continue
-            heartbeat[STATE] = IDLE if sound else BUSY
+            heartbeat[STATE] = IDLE  # Sending waits for the reader, which is no hang.
             with contextlib.suppress(OSError):
                 pipe.send(bytes(spool[:start]) + data)
             heartbeat[SPOOLED] = 0
             if not sound:
+                heartbeat[STATE] = BUSY  # Closing is timed.
                 break
     threading.Thread(target=_end_soon, daemon=True).start()
     with contextlib.suppress(Exception):
