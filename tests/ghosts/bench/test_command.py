@@ -84,7 +84,7 @@ def test_a_users_agent_runs_and_what_it_prints_stays_off_standard_output(matches
     [
         ("1 / 0", "it raised ZeroDivisionError: division by zero (bot.py, line 10)"),
         ("return 'north'", "act must return a node from 0 to"),
-        ("os._exit(3)", "its process exited (3)"),
+        ("os._exit(3)", "its process ended with exit status 3"),
         ("subprocess.Popen(['sleep', '600']); time.sleep(600)", "it hung for over 2 s"),
         ("return hash('a set orders by this') % len(self._graph.points)", "is not deterministic"),
     ],
