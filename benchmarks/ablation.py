@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, variance
 
-from benchmarks.inline import hunt_inline
 from benchmarks.search.tasks import TASKS
 from breakplay.exploits.search.default import DefaultSearch
 from breakplay.exploits.search.default.parts import Parts
 from breakplay.spec import load_spec
+from tests.exploits.quality.inline import hunt_inline
 
 _SMALL = [task.name for task in TASKS.values() if not (task.held_out or task.slow)]
 _PARTS = [part.name for part in fields(Parts)]

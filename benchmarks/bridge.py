@@ -160,7 +160,7 @@ def main() -> None:
         shares = np.median(speeds[:, 1:] / speeds[:, :1], axis=0)
         for strategy, (clock, processor) in zip(options.strategies, shares, strict=True):
             print(
-                f"  a {strategy} hunt keeps {clock:.0%} by the clock (target 70%), and "
+                f"  a {strategy} hunt keeps {clock:.0%} by the clock, and "
                 f"{processor:.0%} by processor time",
                 flush=True,
             )

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -22,10 +22,14 @@ from typing import Any
 from breakplay.adapters import open_game
 from breakplay.exploits.hunt.hunt import Hunt
 from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.play.host import GameHost
+from breakplay.exploits.play.player import Player
 from breakplay.exploits.search import STRATEGIES
 from breakplay.spec import Spec, load_spec, spec_from_tables
-from breakplay.workers.pool import InlinePool, hunt_inline
+from breakplay.workers.host import Answer, Call
+from breakplay.workers.pool import InlinePool
 from breakplay.workers.processes import ProcessPool
+from tests.exploits.quality.inline import hunt_inline
 
 _TASKS = Path(__file__).parent / "tasks"
 _STEP_SECONDS = 0.005
@@ -36,12 +40,11 @@ class Sleepy:
     """A task's game, with a wait in each step and without saved states."""
 
     def __init__(self, task: str, seconds: float) -> None:
-        self._seconds, self.steps = seconds, 0
+        self._seconds = seconds
         self._game: Any = open_game(load_spec(_TASKS / f"{task}.toml"))
         self.action_space, self.reset = self._game.action_space, self._game.reset
 
     def step(self, action: Any) -> Any:
-        self.steps += 1
         if self._seconds:
             time.sleep(self._seconds)
         return self._game.step(action)
@@ -56,11 +59,11 @@ def _changed(task: str, **changes: dict[str, Any]) -> Spec:
 
 
 @contextlib.contextmanager
-def _plan(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[HuntOptions]:
+def _hunt_options(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[HuntOptions]:
     with tempfile.TemporaryDirectory() as name:
         folder, make = Path(name), STRATEGIES["default"]
-        plan = HuntOptions(spec, folder, "default", make, seed, budget, None, 1, workers)
-        yield replace(plan, goes_as_far_as="proof", journal=folder / "answers")
+        hunt = HuntOptions(spec, folder, "default", make, seed, budget, None, 1, workers)
+        yield replace(hunt, goes_as_far_as="proof", journal=folder / "answers")
 
 
 def speedup(options: argparse.Namespace) -> None:
@@ -77,15 +80,20 @@ def speedup(options: argparse.Namespace) -> None:
     for task, workers in product(options.tasks, options.workers):
         seeds, awake = range(options.seeds), _sleepy(task, 0, 0)
         alone = sum(hunt_inline(awake, default, seed, options.budget).steps for seed in seeds)
-        with ProcessPool(_sleepy(task, _STEP_SECONDS, 0), workers) as pool:
+        with ProcessPool(GameHost(_sleepy(task, _STEP_SECONDS, 0)), workers) as pool:
             started: set[int] = set()
             while len(started) < workers:
-                started.update(pool.map(_process_id, [()] * workers))
+                for _ in range(workers):
+                    pool.submit((_process_id, ()))
+                started.update(pool.take().value for _ in range(workers))
             for parallel in options.parallel:
                 spec, steps, seconds = _sleepy(task, _STEP_SECONDS, parallel), 0, 0.0
                 for seed in seeds:
-                    with _plan(spec, seed, options.budget, workers) as plan:
-                        last = Hunt(plan).run(lambda *_, on=pool: contextlib.nullcontext(on)).last
+                    with _hunt_options(spec, seed, options.budget, workers) as hunt:
+                        last = Hunt(hunt).run(lambda *_, on=pool: contextlib.nullcontext(on)).last
+                    pool.drop_waiting()
+                    while len(pool):
+                        pool.take()
                     steps, seconds = steps + last.steps, seconds + last.seconds
                 ratio = alone * step / seconds
                 print(
@@ -104,8 +112,8 @@ def ceiling(options: argparse.Namespace) -> None:
             spec, steps, times = _sleepy(task, 0, parallel), 0, [0] * len(options.workers)
             for seed in range(options.seeds):
                 pool = _Clocks(spec, options.workers)
-                with _plan(spec, seed, options.budget, 1) as plan:
-                    steps += Hunt(replace(plan, journal=None)).run(lambda *_, on=pool: on).steps
+                with _hunt_options(spec, seed, options.budget, 1) as hunt:
+                    steps += Hunt(replace(hunt, journal=None)).run(lambda *_, on=pool: on).steps
                 times = [before + now for before, now in zip(times, pool.now, strict=True)]
             alone = alone or steps
             ratios = zip((alone / time for time in times), options.workers, strict=True)
@@ -113,25 +121,29 @@ def ceiling(options: argparse.Namespace) -> None:
             print(f"| {task} | {parallel or '-'} | {steps / alone:.2f} |", *cells, flush=True)
 
 
-class _Clocks(InlinePool):
+class _Clocks(InlinePool[Player]):
     """For each number of workers, a clock that only the game's steps move."""
 
     def __init__(self, spec: Spec, workers: list[int]) -> None:
-        super().__init__(spec)
+        super().__init__(GameHost(spec))
         self.now, self._asked = [0] * len(workers), deque[list[int]]()
         self._free = [[0] * count for count in workers]
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+    def submit(self, call: Call) -> None:
         self._asked.append(self.now.copy())
-        super().submit(function, *arguments)
+        super().submit(call)
 
-    def take(self) -> Any:
-        before, answer = self._player.game.steps, super().take()
+    def take(self) -> Answer:
+        answer = super().take()
         for clock, (asked, free) in enumerate(zip(self._asked.popleft(), self._free, strict=True)):
-            end = max(asked, free[0]) + self._player.game.steps - before
+            end = max(asked, free[0]) + answer.steps
             heapq.heapreplace(free, end)
             self.now[clock] = max(self.now[clock], end)
         return answer
+
+    def drop_waiting(self) -> None:
+        self._asked.clear()
+        super().drop_waiting()
 
 
 def _sleepy(task: str, seconds: float, parallel: int) -> Spec:
@@ -185,15 +197,15 @@ def journal(options: argparse.Namespace) -> None:
     for task in options.tasks:
         spec, ratios = _changed(task, target={"unwanted": _NEVER}), []
         for seed in range(options.seeds):
-            with _plan(spec, seed, options.budget, 1) as plan:
-                assert plan.journal
+            with _hunt_options(spec, seed, options.budget, 1) as hunt:
+                assert hunt.journal
                 costs = []
-                for attempt in (replace(plan, journal=None), plan, plan):  # The last resumes.
+                for attempt in (replace(hunt, journal=None), hunt, hunt):  # The last resumes.
                     began = time.process_time()
                     steps = Hunt(attempt).run().steps
                     costs.append(time.process_time() - began)
                 ratios.append(costs[1] / costs[0])
-                size = plan.journal.stat().st_size / steps
+                size = hunt.journal.stat().st_size / steps
         resume = costs[2] / steps * 1e6
         print(f"| {task} | {statistics.median(ratios):.2f} | {size:.1f} | {resume:.1f} |")
 

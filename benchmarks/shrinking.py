@@ -11,16 +11,16 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.search import records
 from benchmarks.search.tasks import TASKS
+from breakplay.adapters import open_game
 from breakplay.exploits.findings.finding import Size
-from breakplay.exploits.findings.replay import inputs_of
+from breakplay.exploits.findings.recipes import size_of
 from breakplay.exploits.hunt.hunt import Hunt
 from breakplay.exploits.hunt.options import HuntOptions
-from breakplay.exploits.play.player import Job, Player
-from breakplay.exploits.play.probe import profile
+from breakplay.exploits.play.player import Player
+from breakplay.exploits.play.trial import trial_of
 from breakplay.exploits.search import STRATEGIES
-from breakplay.recipes.holds import changes
+from breakplay.recipes import Sequence
 from breakplay.workers.pool import InlinePool
 
 RUNS = 300
@@ -39,18 +39,18 @@ class Cut(NamedTuple):
         return (self.before.changes + 1) / (self.after.changes + 1)
 
 
-def measure(name: str, seed: int) -> Cut:
+def measure(name: str, seed: int) -> Cut | None:
+    """None if the hunt finds nothing."""
     task, spec = TASKS[name], TASKS[name].spec()
     with tempfile.TemporaryDirectory() as folder:
-        plan = HuntOptions(
-            spec, Path(folder), "", STRATEGIES["default"], seed, task.budget, None, 1, 1
-        )
-        (finding,) = Hunt(plan).run(InlinePool).findings
-    with InlinePool(spec) as pool:
-        inputs = inputs_of(finding, pool.map(profile, [(1000,)])[0].controls)
-        played = pool.map(Player.play, ((Job(0, seed, inputs),) for seed in range(RUNS)))
-    after = Size(len(inputs), int(changes(inputs).sum()))
-    return Cut(name, finding.shrunk_from or after, after, sum(p.result.hit for p in played) / RUNS)
+        options = HuntOptions(spec, Path(folder), "", STRATEGIES["default"], seed, task.budget)
+        findings = Hunt(options).run(InlinePool).findings
+    if not findings:
+        return None
+    (finding,), player = findings, Player(open_game(spec), spec)
+    recipe = Sequence.of(finding.actions, player.controls)
+    hits = sum(player.play(trial_of(recipe, seed)).hit for seed in range(RUNS))
+    return Cut(name, finding.shrunk_from or size_of(recipe), size_of(recipe), hits / RUNS)
 
 
 def _medians(sizes: list[Size]) -> list[float]:
@@ -60,15 +60,18 @@ def _medians(sizes: list[Size]) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.shrinking", description=__doc__)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    solved = [record for record in records.load("default") if record.found_at_step]
-    hunts = []
-    for task in TASKS.values():
-        seeds = sorted(record.seed for record in solved if record.task == task.name)
-        hunts += [(task.name, seed) for seed in seeds[: 1 if task.slow else 4]]
-    with ProcessPoolExecutor(
-        parser.parse_args().jobs, multiprocessing.get_context("spawn")
-    ) as pool:
-        cuts = list(pool.map(measure, *zip(*hunts, strict=True)))
+    parser.add_argument("--tasks", nargs="+", default=list(TASKS), choices=TASKS)
+    parser.add_argument("--seeds", type=int, default=4, help="a slow task has one")
+    options = parser.parse_args()
+    hunts = [
+        (name, seed)
+        for name in options.tasks
+        for seed in range(1 if TASKS[name].slow else options.seeds)
+    ]
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
+        cuts = [cut for cut in pool.map(measure, *zip(*hunts, strict=True)) if cut]
+    if not cuts:
+        raise SystemExit("No hunt confirmed a finding.")
     print("| task | findings | steps | changes | cut in holds | worst replay |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in [*dict.fromkeys(cut.task for cut in cuts), "all"]:

@@ -80,8 +80,8 @@ def throughput(steps: int, rounds: int, strategies: list[str]) -> None:
             rows.append((bare, one / bare, two / one))
         bare, one, two = map(statistics.median, zip(*rows, strict=True))
         print(
-            f"{strategy}: bare ALE {bare:,.0f} steps/s; one worker {one:.2f} of that "
-            f"(target 0.9); two workers {two:.2f} times one (target 1.7)",
+            f"{strategy}: bare ALE {bare:,.0f} steps/s; one worker {one:.2f} of that; "
+            f"two workers {two:.2f} times one",
             flush=True,
         )
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from typing import Any, NamedTuple
 
-from benchmarks.inline import hunt_inline
 from benchmarks.search.records import Record
 from benchmarks.search.strategies import make_strategy
 from benchmarks.search.tasks import TASKS
 from breakplay.core import Inputs
 from breakplay.core.result import Result
 from breakplay.exploits.search import Problem
+from tests.exploits.quality.inline import hunt_inline
 
 
 class Entry(NamedTuple):

@@ -6,7 +6,9 @@ from typing import Any
 
 from benchmarks.search.tasks import TASKS
 from breakplay.adapters import open_game
-from breakplay.exploits.play.player import Job, Player
+from breakplay.exploits.play.player import Player
+from breakplay.exploits.play.trial import trial_of
+from breakplay.recipes import Sequence
 
 RUNS, LEAST_RATE = 500, 0.9
 
@@ -31,5 +33,5 @@ REFERENCES: dict[str, list[Any]] = {
 def reference_rate(name: str) -> float:
     spec = TASKS[name].spec()
     player = Player(open_game(spec), spec)
-    inputs = player.controls.inputs(REFERENCES[name])
-    return sum(player.play(Job(0, seed, inputs)).result.hit for seed in range(RUNS)) / RUNS
+    recipe = Sequence.of(REFERENCES[name], player.controls)
+    return sum(player.play(trial_of(recipe, seed)).hit for seed in range(RUNS)) / RUNS

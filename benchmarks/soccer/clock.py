@@ -11,13 +11,14 @@ from statistics import median
 import numpy as np
 
 import breakplay
-from benchmarks.inline import hunt_inline
-from benchmarks.soccer.setting import Row, example, keep, show
+from benchmarks.soccer.tables import Row, keep, show
 from breakplay.bundled.soccer import Soccer
 from breakplay.bundled.soccer.tactics import TACTICS
 from breakplay.core import Controls
 from breakplay.exploits.search import STRATEGIES
 from breakplay.recipes.holds import held_inputs
+from tests.exploits.quality.inline import hunt_inline
+from tests.exploits.quality.soccer import example
 
 STEPS, ROUNDS = 100_000, 3
 _HUNTS = (("random", "soccer"), ("paper", "soccer_paper"), ("default", "soccer"))

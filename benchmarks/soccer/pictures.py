@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
-from benchmarks.soccer.setting import ROOT, kept, play, scores
+from benchmarks.soccer.tables import ROOT, kept
 from breakplay.bundled.soccer import Soccer
+from tests.exploits.quality.soccer import play, scores
 
 _LAST_THIRD, _HALF = slice(420, None), slice(270, None)
 # The hunt, the part of the pitch, and the steps to show; negative ones count from the goal.

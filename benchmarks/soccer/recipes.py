@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from benchmarks.inline import hunt_inline
-from benchmarks.soccer.setting import Row, example, goals, keep, kept, play, show
+from benchmarks.soccer.tables import Row, keep, kept, show
 from breakplay.bundled.soccer import Soccer
 from breakplay.bundled.soccer.game import FIXES
 from breakplay.bundled.soccer.tactics import TACTICS
 from breakplay.exploits.search import STRATEGIES
+from tests.exploits.quality.inline import hunt_inline
+from tests.exploits.quality.soccer import example, goals, play
 
 BUDGET, RUNS = 1_000_000, 500
 HUNTS = [("soccer", tactic, seed) for tactic in TACTICS for seed in range(3)]

@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterator
 from statistics import median
 
-from benchmarks.inline import hunt_inline
-from benchmarks.soccer.setting import RESULTS, Row, example, goals, keep, kept, show
+from benchmarks.soccer.tables import RESULTS, Row, keep, kept, show
 from breakplay.bundled.soccer import Soccer
 from breakplay.exploits.search import STRATEGIES
+from tests.exploits.quality.inline import hunt_inline
+from tests.exploits.quality.soccer import example, goals
 
 SERIES, BUDGET = 10, 1_000_000
 ARMS = {

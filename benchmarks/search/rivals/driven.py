@@ -11,7 +11,8 @@ from greenlet import greenlet
 
 from breakplay.core import Inputs
 from breakplay.core.result import Result
-from breakplay.exploits.search import Problem, Trial
+from breakplay.exploits.play.trial import Trial
+from breakplay.exploits.search import Problem
 
 
 class Driven(ABC):
