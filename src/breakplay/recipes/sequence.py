@@ -76,7 +76,7 @@ class Sequence:
         return Sequence(self.rows[:steps] if steps <= len(self.rows) else filled(self.rows, steps))
 
     def fitted(self, limits: InputLimits) -> Sequence:
-        return Sequence(playable(limits, self.rows))
+        return self if limits.allow_anything else Sequence(playable(limits, self.rows))
 
     def shaken(self, limits: InputLimits, seed: int) -> Sequence:
         """Each change comes early or late by its own normal error. None is lost or overtaken."""
