@@ -43,8 +43,9 @@ class Driven(ABC):
         return [] if trial is None else [trial]
 
     def tell(self, result: Result) -> Inputs | None:
-        self._request = self._search.switch(result)
-        return None if isinstance(self._request, Trial) else self._request
+        request = self._search.switch(result)
+        self._request = request if isinstance(request, Trial) else None
+        return None if self._request else request
 
     def judged(self, inputs: Inputs, confirmed: bool, results: list[Result]) -> None:
         self._request = self._search.switch(results)
