@@ -36,9 +36,10 @@ def pad(moves, buttons, axes, first):
 def test_reordered_and_added_controls_play_the_same(moves, buttons, axes, first):
     then, now = pad(NAMES, ["a", "b", "c"], ["x", "y"], 0), pad(moves, buttons, axes, first)
     rows = then.inputs(then.actions(then.sample(np.random.default_rng(0), 12)))
-    (today,), doubt, _ = moved(then, now, rows)
+    (guess,), doubt, _ = moved(then, now, rows)
+    today = guess.rows
     assert not doubt
-    assert moved(now, then, today).guesses[0].tolist() == rows.tolist()
+    assert moved(now, then, today).guesses[0].rows.tolist() == rows.tolist()
     assert all(
         old.split(",")[0] in new
         for old, new in zip(then.labels(rows), now.labels(today), strict=True)
@@ -49,7 +50,7 @@ def test_a_renamed_action_is_named_and_guessed():
     then = Controls(spaces.Discrete(4), NAMES)
     now = Controls(spaces.Discrete(5), ["shoot", "down", "up", "jump", "duck"])
     guesses, doubt, is_whole = moved(then, now, then.inputs(["fire", "up"]))
-    assert [now.labels(rows) for rows in guesses] == [["shoot", "up"], ["duck", "up"]]
+    assert [guess.labels(now) for guess in guesses] == [["shoot", "up"], ["duck", "up"]]
     assert ('no longer has the action "fire"' in doubt, is_whole) == (True, False)
     assert not moved(then, now, then.inputs(["up", "jump"])).doubt
 
