@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import math
+import mmap
 import multiprocessing
 import os
 import signal
@@ -137,7 +138,8 @@ class _Watch:
         self._log.write_bytes(b"")
         self._stacks.write_bytes(b"")
         self.heartbeat = context.RawArray("q", beats.SIZE)
-        self._spool = context.RawArray("B", _SPOOL_BYTES)
+        # Only a fork can share memory that no file backs, and so needs no room on a full disk.
+        self._spool = mmap.mmap(-1, _SPOOL_BYTES) if _LINUX else context.RawArray("B", _SPOOL_BYTES)
         arguments = pipe, self._host, (self.heartbeat, self._spool), self._scratch
         self.process = context.Process(target=worker.serve, args=arguments)
         self.process.start()
