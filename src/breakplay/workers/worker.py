@@ -45,10 +45,10 @@ def serve(pipe: Connection, host: Host[Any], shared: tuple[Any, Any], scratch: P
     try:
         guest = host.open(heartbeat, scratch)
     except Exception as error:
-        pipe.send(host.explain(error, starting=True))
+        _send(pipe, host.explain(error, starting=True))
         return
     heartbeat[STATE] = IDLE
-    pipe.send(os.getpid())
+    _send(pipe, os.getpid())
     sound = True
     while sound and (calls := inbox.get()) is not None:
         for call in calls:
@@ -62,8 +62,7 @@ def serve(pipe: Connection, host: Host[Any], shared: tuple[Any, Any], scratch: P
                 spool[start:stop], heartbeat[SPOOLED] = data, stop
                 continue
             heartbeat[STATE] = IDLE  # Sending waits for the reader, which is no hang.
-            with contextlib.suppress(OSError):
-                pipe.send(bytes(spool[:start]) + data)
+            _send(pipe, bytes(spool[:start]) + data)
             heartbeat[SPOOLED] = 0
             if not sound:
                 heartbeat[STATE] = BUSY  # Closing is timed.
@@ -71,6 +70,11 @@ def serve(pipe: Connection, host: Host[Any], shared: tuple[Any, Any], scratch: P
     threading.Thread(target=_end_soon, daemon=True).start()
     with contextlib.suppress(Exception):
         host.close(guest)
+
+
+def _send(pipe: Connection, message: object) -> None:
+    with contextlib.suppress(OSError):  # The pool may close at any time, even while this starts.
+        pipe.send(message)
 
 
 def _prepare(host: Host[Any], scratch: Path) -> int:
