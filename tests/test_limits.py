@@ -14,8 +14,7 @@ import tomllib
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay import BreakplayError, load_finding, load_match, load_spec
 from breakplay.core.shapes import json_excess, toml_too_deep

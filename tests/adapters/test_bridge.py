@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay.adapters.bridge import engine, messages, streams
 from breakplay.core import Controls

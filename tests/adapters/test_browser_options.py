@@ -4,8 +4,7 @@ import http.client
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay.adapters.browser import BrowserGame
 from breakplay.adapters.browser.keys import Click, combination

@@ -2,8 +2,7 @@ import pickle
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, reject, settings
-from hypothesis import strategies as st
+from hypothesis import given, reject, settings, strategies as st
 
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import MAPS, load_map, parse_map

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from gymnasium import spaces
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay.core import Controls
 from breakplay.core.controls import plain

@@ -1,7 +1,6 @@
 import math
 
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from breakplay.report.axes import Axis
 from breakplay.report.plots import plot

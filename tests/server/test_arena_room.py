@@ -4,8 +4,7 @@ import asyncio
 import json
 
 import pytest
-from hypothesis import given, reject
-from hypothesis import strategies as st
+from hypothesis import given, reject, strategies as st
 
 from breakplay import load_match
 from breakplay.bundled.tanks import rules

@@ -10,13 +10,11 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from starlette.responses import JSONResponse, Response
 
 from breakplay import BreakplayError, Recorder, fetch_matches, list_matches, push_matches
-from breakplay.server import archive, collector_app
-from breakplay.server import client as collector_client
+from breakplay.server import archive, client as collector_client, collector_app
 from breakplay.server.secret import authorization
 from breakplay.server.serving import bind
 from breakplay.server.store import Store

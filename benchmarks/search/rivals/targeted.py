@@ -7,8 +7,7 @@ from itertools import count as counter
 from typing import Any
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, given, seed, settings, target
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, Phase, given, seed, settings, strategies as st, target
 
 from benchmarks.search.rivals.driven import Driven
 from benchmarks.search.rivals.tally import Tally

@@ -11,9 +11,9 @@ from breakplay.api.arguments import check_limits, check_range, listed, pools
 from breakplay.core.controls import plain
 from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, describe_exception, did_you_mean
+from breakplay.exploits.findings import Finding
 from breakplay.exploits.findings.accepted import accepted_for
 from breakplay.exploits.findings.files import finding_files, load_finding, loadable
-from breakplay.exploits.findings.finding import Finding
 from breakplay.exploits.hunt.folder import Flags, claim
 from breakplay.exploits.hunt.hunt import Hunt
 from breakplay.exploits.hunt.options import HuntOptions

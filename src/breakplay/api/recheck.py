@@ -11,10 +11,9 @@ from typing import Any
 from breakplay.api.arguments import check_limits, listed, pools
 from breakplay.core.files import check_output
 from breakplay.errors import BreakplayError
-from breakplay.exploits.findings.accepted import FOLDER as ACCEPTED
-from breakplay.exploits.findings.accepted import is_about
+from breakplay.exploits.findings import Finding
+from breakplay.exploits.findings.accepted import FOLDER as ACCEPTED, is_about
 from breakplay.exploits.findings.files import finding_files, is_finding, load_finding, loadable
-from breakplay.exploits.findings.finding import Finding
 from breakplay.exploits.findings.project import spec_of, stored_spec
 from breakplay.exploits.hunt.recheck import Recheck, Settings, recheck_one
 from breakplay.spec import Spec, load_spec

@@ -7,8 +7,8 @@ from pathlib import Path
 from breakplay.api.arguments import check_range
 from breakplay.core.files import check_output
 from breakplay.errors import BreakplayError
+from breakplay.exploits.findings import load_finding
 from breakplay.exploits.findings.evidence import Replay
-from breakplay.exploits.findings.files import load_finding
 from breakplay.exploits.findings.project import spec_of
 from breakplay.exploits.findings.replay import replay
 from breakplay.spec import Spec, load_spec

@@ -42,7 +42,7 @@ def hunt(
     seed
         The same seed and budget give the same findings. By default 0.
     budget
-        The most game steps for search and confirmation, such as 50000 or 2M. 1M without --time.
+        The most game steps in all, such as 50000 or 2M. 1M without --time.
     time
         The longest time, such as 90s, 10m or 8h.
     findings

@@ -1,5 +1,5 @@
-from .controls import Controls as Controls
-from .controls import Inputs as Inputs
-from .game import Game as Game
-from .game import State as State
-from .game import Step as Step
+from .controls import Controls as Controls, Inputs as Inputs
+from .fault import Fault as Fault, GameFault as GameFault
+from .game import Game as Game, State as State, Step as Step
+from .recipe import InputLimits as InputLimits, Recipe as Recipe
+from .result import Result as Result

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from breakplay.core.recipe import Recipe
+from breakplay.core import Recipe
 from breakplay.recipes.sequence import Sequence
 
 __all__ = ["Sequence", "recipe_from_data", "recipe_to_data"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from breakplay.core.controls import Controls, Inputs
+from breakplay.core import Controls, Inputs
 
 
 def changes(inputs: Inputs) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from breakplay.core.files import GIF_COMMENT, write_output
 from breakplay.errors import BreakplayError
-from breakplay.exploits.play.recording import Recording
+from breakplay.exploits.play import Recording
 from breakplay.report.film import DEFAULT_SPEED, zoom
 from breakplay.report.words import known_speed
 

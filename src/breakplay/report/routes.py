@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from breakplay.exploits.play.recording import Recording
+from breakplay.exploits.play import Recording
 from breakplay.report.axes import Axis
 from breakplay.report.plots import BOX
 

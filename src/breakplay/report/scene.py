@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from breakplay.exploits.play.recording import Recording
+from breakplay.exploits.play import Recording
 from breakplay.report.axes import Axis
 from breakplay.report.film import DEFAULT_SPEED, Film, film
 from breakplay.report.plots import Plot, Point, Style, plot

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from breakplay.report import words
 
 if TYPE_CHECKING:
-    from breakplay.core.fault import Fault
-    from breakplay.exploits.findings.evidence import Evidence
+    from breakplay.core import Fault
+    from breakplay.exploits.findings import Evidence
     from breakplay.exploits.findings.finding import Finding, Jittered
     from breakplay.exploits.hunt.recheck import Recheck
 

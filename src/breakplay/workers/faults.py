@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from breakplay.core.fault import Fault
+from breakplay.core import Fault
 from breakplay.core.privacy import without_paths
 from breakplay.errors import BreakplayError, EngineFault
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from breakplay.core.fault import Fault, GameFault
+from breakplay.core import Fault, GameFault
 from breakplay.errors import BreakplayError
 from breakplay.workers import heartbeat as beats
 from breakplay.workers.heartbeat import Heartbeat

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from breakplay.core.fault import GameFault
+from breakplay.core import GameFault
 from breakplay.errors import BreakplayError
 from breakplay.workers.heartbeat import new_heartbeat
 from breakplay.workers.host import Answer, Call, Guest, Host, answer

@@ -25,8 +25,7 @@ from typing import Any, NamedTuple
 import psutil  # type: ignore[import-untyped,unused-ignore]
 
 from breakplay.core.fault import OUT_OF_MEMORY, Fault
-from breakplay.workers import faults, worker
-from breakplay.workers import heartbeat as beats
+from breakplay.workers import faults, heartbeat as beats, worker
 from breakplay.workers.host import Host
 
 _LOOK_SECONDS, _CENSUS_SECONDS = 0.04, 1.0

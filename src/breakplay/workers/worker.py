@@ -18,7 +18,7 @@ from typing import Any
 
 import psutil  # type: ignore[import-untyped,unused-ignore]
 
-from breakplay.core.fault import GameFault
+from breakplay.core import GameFault
 from breakplay.workers.faults import MAX_RAW_TEXT
 from breakplay.workers.heartbeat import BUSY, CALLS, IDLE, OUTPUT, SPOOLED, STATE
 from breakplay.workers.host import Call, Host, answer

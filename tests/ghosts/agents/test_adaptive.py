@@ -2,8 +2,7 @@ import itertools
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay.ghosts.agents import Briefing, Edge, Graph, Kill, Record, View
 from breakplay.ghosts.agents.adaptive import Adaptive, Plain

@@ -3,8 +3,7 @@ import math
 import struct
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay import BreakplayError, Recorder, load_match
 from breakplay.ghosts.matches.loading import find_matches

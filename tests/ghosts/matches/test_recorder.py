@@ -5,8 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from breakplay import BreakplayError, Recorder, load_match
 from breakplay.ghosts.matches.model import Shell

@@ -8,8 +8,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from breakplay import BreakplayError, load_match
 from breakplay.ghosts.matches.telemetry import table

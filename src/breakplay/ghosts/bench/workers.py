@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from breakplay.core.fault import Fault, GameFault
+from breakplay.core import Fault, GameFault
 from breakplay.errors import BreakplayError, describe_exception
 from breakplay.ghosts.agents.choice import Choice
 from breakplay.ghosts.agents.controller import AgentError
