@@ -59,6 +59,7 @@ def run_hunt(
     from breakplay.report import write_report
 
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
+    spec.require_target()
     workers = all_cores() if workers is None else workers
     check_limits(seed or 0, 1 if budget is None else budget, time, workers)
     check_range("findings", 1 if findings is None else findings, 1, 1000)

@@ -43,7 +43,8 @@ class Result(NamedTuple):
     group: tuple[Any, ...] = ()
     """The `kinds` values at a hit."""
     final: Mapping[str, str | int] = {}
-    """The state's text and whole numbers at a hit, wherever there are `values`."""
+    """The state's text and whole numbers at a hit, wherever there are `values`. In an
+    exploration, the words for the codes of its stages."""
     fault: Fault | None = None
     """How the game crashed or hung. If its process died, the run has no numbers but NaN."""
     played: Recipe | None = None

@@ -59,6 +59,7 @@ class Adapter(Table):
     steps_per_second: float | None = Field(None, gt=0, le=1e6, examples=["60"])
     sometimes: list[str] = Field([], examples=['["clipped"]'])
     masks: bool = Field(True, examples=["false"])
+    seed: int | None = Field(None, ge=0, lt=2**31, examples=["1"])
 
     has_engine: ClassVar[bool] = False
     """Whether the game runs in a process of its own, whose hangs the adapter reports itself."""

@@ -17,7 +17,7 @@ from breakplay.core.shapes import toml_too_deep
 from breakplay.errors import SpecError, suggest
 from breakplay.spec import syntax
 from breakplay.spec.adapter import ADAPTERS, Adapter, adapter_for
-from breakplay.spec.model import PlayerTable, SearchTable, Spec, TargetTable, watch_order
+from breakplay.spec.model import MapTable, PlayerTable, SearchTable, Spec, TargetTable, watch_order
 from breakplay.spec.table import AnyTable, Table, explain
 
 MAX_SPEC_BYTES = 64 * 1024
@@ -29,6 +29,7 @@ MOST_LISTED = 30
 _TABLES: dict[str, type[Table]] = {
     "game": Adapter,
     "target": TargetTable,
+    "map": MapTable,
     "player": PlayerTable,
     "search": SearchTable,
 }
@@ -61,7 +62,7 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     if _too_deep(tables, MAX_NESTING):
         raise SpecError(f"{name}: nested over {MAX_NESTING} levels deep.")
     problems: list[str] = []
-    known = [*_TABLES, "watch"]
+    known = [*_TABLES, "watch", "never", "reach"]
     for key, value in islice(tables.items(), MOST_LISTED):
         if key not in known:
             problems.append(f"[{key:.60}]: unknown table.{_home_of(key) or suggest(key, known)}")
@@ -73,12 +74,17 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     target = _checked(TargetTable, "target", raw, problems)
     search = _checked(SearchTable, "search", raw, problems)
     player = _checked(PlayerTable, "player", raw, problems) if raw.get("player") else None
+    table = _checked(MapTable, "map", raw, problems)
     problems += _search_problems(raw.get("search", {}))
-    if problems or not (game and target and search):
+    problems += _property_problems(raw)
+    if "unwanted" in raw.get("target", {}) and "steps" not in raw["target"]:
+        problems.append("[target] steps: missing. For example: steps = 100")
+    if table and isinstance(table.cell, list) and len(table.cell) != len(table.position):
+        problems.append("[map] cell: needs one number, or one for each axis of position.")
+    if problems or not (game and target and search and table):
         raise SpecError(*(f"{name}, {problem}" for problem in problems))
-    return Spec(
-        name, folder, game.with_relative_paths(folder), raw["watch"], target, search, player
-    )
+    game, properties = game.with_relative_paths(folder), (raw["never"], raw["reach"])
+    return Spec(name, folder, game, raw["watch"], target, search, player, *properties, table)
 
 
 def _too_deep(value: Any, levels: int) -> bool:
@@ -152,6 +158,20 @@ def _watch_problems(watch: Mapping[str, Any]) -> Iterator[str]:
             f"[watch] {loop[0]}: is defined by itself ({' -> '.join(loop)}). "
             "Give it a name that differs from the values it reads."
         )
+
+
+def _property_problems(raw: Mapping[str, Any]) -> Iterator[str]:
+    for kind in ("never", "reach"):
+        if len(table := raw.get(kind, {})) > MAX_WATCHED:
+            yield f"[{kind}]: has {len(table)} names. The limit is {MAX_WATCHED}."
+            continue
+        for name, text in table.items():
+            try:
+                if not isinstance(text, str):
+                    raise ValueError('should be a condition in quotes. For example: "y > 16"')
+                syntax.parse_condition(text)
+            except ValueError as error:
+                yield f"[{kind}] {name:.60}: {error}"
 
 
 def _search_problems(search: Mapping[str, Any]) -> Iterator[str]:

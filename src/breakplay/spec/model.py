@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field
 from breakplay.errors import SpecError, did_you_mean
 from breakplay.spec import syntax
 from breakplay.spec.adapter import Adapter
+from breakplay.spec.properties import Property
 from breakplay.spec.table import Table
 
 MAX_STEPS = 100_000
@@ -33,12 +34,30 @@ Condition = Annotated[str, AfterValidator(_testable)]
 
 
 class TargetTable(Table):
-    unwanted: Condition = Field(examples=['"score >= 1"'])
+    unwanted: Condition = Field("False", examples=['"score >= 1"'])
     abandon: Condition | None = Field(None, examples=['"reward < 0"'])
     near: Expression | None = Field(None, examples=['"abs(x - exit_x)"'])
-    steps: int = Field(ge=1, le=MAX_STEPS, examples=["100"])
+    steps: int = Field(200, ge=1, le=MAX_STEPS, examples=["100"])
     rate: float = Field(0.8, gt=0, lt=1, examples=["0.8"])
     kinds: list[Expression] = Field([], max_length=20, examples=['["route"]'])
+
+
+Size = Annotated[float, Field(ge=1e-9, le=1e12)]
+
+
+class MapTable(Table):
+    position: list[Expression] = Field([], min_length=2, max_length=3, examples=['["x", "y"]'])
+    cell: Size | list[Size] | None = Field(None, examples=["1"])
+    stage: list[Expression] = Field([], max_length=20, examples=['["has_key"]'])
+    prefer: Expression | None = Field(None, examples=['"hp"'])
+    steps: int | None = Field(None, ge=1, le=MAX_STEPS, examples=["400"])
+    abandon: Condition | None = Field(None, examples=['"lives < 3"'])
+
+    def sizes(self) -> list[float] | None:
+        """Of a cell along each axis, if they are given."""
+        if self.cell is None or isinstance(self.cell, list):
+            return self.cell
+        return [self.cell] * (len(self.position) or 2)
 
 
 class PlayerTable(Table):
@@ -83,6 +102,47 @@ class Spec:
     target: TargetTable
     search: SearchTable
     player: PlayerTable | None = None
+    never: Mapping[str, str] = field(default_factory=dict)
+    reach: Mapping[str, str] = field(default_factory=dict)
+    map: MapTable = field(default_factory=MapTable)
+
+    @property
+    def has_target(self) -> bool:
+        return "unwanted" in self.target.model_fields_set
+
+    def require_target(self) -> None:
+        if not self.has_target:
+            raise SpecError(
+                f'{self.name}, [target] unwanted: missing. For example: unwanted = "score >= 1". '
+                'To look for trouble without a target, use "breakplay explore".'
+            )
+
+    def for_exploring(self) -> Spec:
+        """With no target, so that none ends a run. In a spec that says no more, it is a `never`."""
+        target, never, table = self.target, dict(self.never), self.map
+        is_for_hunts = self.has_target and bool(never or self.reach or table.position)
+        if self.has_target and not is_for_hunts and target.unwanted != "False":
+            never["unwanted"] = target.unwanted
+        if not is_for_hunts:
+            given = target.model_dump(include={"steps", "abandon"}, exclude_unset=True)
+            table = MapTable(**given | table.model_dump(exclude_unset=True))
+        rate = target.model_dump(include={"rate"}, exclude_unset=True)
+        target = TargetTable(**rate).model_copy(
+            update={"steps": table.steps} if table.steps else {}
+        )
+        return replace(self, target=target, never=never, map=table)
+
+    def properties(self) -> list[Property]:
+        def counts_time_limit(text: str) -> bool:
+            read = self.read_by(text) - self.watch.keys()
+            return "done" not in read or not read.isdisjoint(("truncated", "step"))
+
+        kinds: dict[Any, Mapping[str, str]] = {"never": self.never, "reach": self.reach}
+        return [
+            Property(kind, name, text, counts_time_limit(text))
+            for kind, table in kinds.items()
+            for name, text in table.items()
+        ]
 
     def tables(self) -> dict[str, Any]:
         """All that is needed to play and judge a run, as JSON holds it."""
@@ -92,6 +152,10 @@ class Spec:
             "watch": dict(self.watch),
             "target": self.target.model_dump(mode="json", exclude_none=True),
         }
+        if not self.has_target:
+            tables["target"] = self.target.model_dump(exclude_unset=True)
+            explored = self.map.model_dump(exclude_unset=True, exclude_none=True)
+            tables |= {"never": dict(self.never), "reach": dict(self.reach), "map": explored}
         if self.player:
             tables["player"] = self.player.model_dump(exclude_unset=True)
         if proof := self.search.model_dump(include={"reruns", "keep_hits"}, exclude_defaults=True):
@@ -117,6 +181,12 @@ class Spec:
         texts += [("[target] unwanted", target.unwanted)]
         texts += [("[target] abandon", target.abandon or ""), ("[target] near", target.near or "")]
         texts += [("[target] kinds", text) for text in target.kinds]
+        if not self.has_target:
+            texts += [(f"[{item.kind}] {item.name}", item.expression) for item in self.properties()]
+            texts += [("[map] position", text) for text in self.map.position]
+            texts += [("[map] stage", text) for text in self.map.stage]
+            texts += [("[map] prefer", self.map.prefer or "")]
+            texts += [("[map] abandon", self.map.abandon or "")]
         return [(key, text) for key, text in texts if text]
 
     def game_names(self) -> dict[str, list[str]]:

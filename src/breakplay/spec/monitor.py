@@ -10,6 +10,7 @@ from breakplay.core.names import Named
 from breakplay.errors import SpecError
 from breakplay.spec import runtime
 from breakplay.spec.compiler import Compiler
+from breakplay.spec.properties import MapColumns, stage_code
 from breakplay.spec.syntax import parse
 
 if TYPE_CHECKING:
@@ -49,13 +50,21 @@ class Monitor:
         unwanted = parse(target.unwanted)
         hit, gap = code.truth(unwanted), code.distance(unwanted)
         code.key = "[target] abandon"
-        abandon = code.truth(parse(target.abandon)) if target.abandon else "False"
+        abandoned = target.abandon
+        if not spec.has_target and spec.map.abandon:
+            code.key, abandoned = "[map] abandon", spec.map.abandon
+        abandon = code.truth(parse(abandoned)) if abandoned else "False"
         code.key = "[target] near"
         near = code.number(parse(target.near)) if target.near else "NAN"
         code.key = "[target] kinds"
         shown.update({text: code.value(parse(text)).code for text in target.kinds})
         score = _if_numeric(code.name("score").code)
         progress = list(dict.fromkeys([*numbers, *code.signals]))
+        if not spec.has_target:
+            progress = list(numbers)
+            self.map_columns = _add_map_columns(spec, code, progress)
+        self.labels: dict[str, str] = {}
+        """The words for each `stage_code` that has been read since this was last cleared."""
 
         self.shown = tuple(shown)
         self.names = (None, None, "score", *map(numbers.get, progress))
@@ -73,7 +82,7 @@ class Monitor:
                 f"return {hit}, {abandon}, ({row}), ({values})",
             ]
         )
-        scope = {**_scope(), "reported": set(spec.game.sometimes)}
+        scope = {**_scope(), "reported": set(spec.game.sometimes), "labels": self.labels}
         exec(compile(source, _FILE, "exec"), scope)  # Generated from checked trees alone.
         self.read: Callable[..., Reading] = scope["read"]
         self.reads_action = code.reads_action
@@ -96,7 +105,7 @@ class Monitor:
         `truncated` or `step`.
         """
         before = list(memory)
-        reading = self.read(state, reward, True, step, score, memory, action, *why)
+        reading = self.read(state, reward, True, step, score, memory, action, *map(bool, why))
         if why[0] or self._ends_count:
             return reading
         unwanted, _, numbers, shown = self.read(state, reward, False, step, score, before, action)
@@ -118,6 +127,29 @@ class Monitor:
         return SpecError(f"{self._spec.name}, {key}: at step {step:.0f}, {error}")
 
 
+def _add_map_columns(spec: Spec, code: Compiler, row: list[str]) -> MapColumns:
+    """`row` is what follows a reading's first three numbers."""
+
+    def add(key: str, text: str, compiled: Callable[[Any], str]) -> int:
+        code.key = key
+        row.append(compiled(parse(text)))
+        return len(row) + 2
+
+    def as_stage(tree: Any) -> str:
+        return f"stage_code({code.value(tree).code}, labels)"
+
+    table, terminated = spec.map, add("", "0", lambda _: "terminated is True")
+    properties = [(f"[{item.kind}] {item.name}", item.expression) for item in spec.properties()]
+    return MapColumns(
+        terminated,
+        tuple(add("[map] position", text, code.number) for text in table.position),
+        tuple(add("[map] stage", text, as_stage) for text in table.stage),
+        add("[map] prefer", table.prefer, code.number) if table.prefer else None,
+        tuple(add(*item, lambda tree: f"{code.truth(tree)} is True") for item in properties),
+        tuple(add(*item, code.distance) for item in properties),
+    )
+
+
 def _if_numeric(code: str) -> str:
     return f"({code} if {code}.__class__ in NUMERIC else NAN)"
 
@@ -129,6 +161,7 @@ def _scope() -> dict[str, Any]:
         "NUMERIC": (float, bool, Named),
         "inf": math.inf,
         "sqrt": math.sqrt,
+        "stage_code": stage_code,
         **{name: getattr(runtime, name) for name in helpers},
         **{f"f_{name}": f for name, f in (runtime.ON_NUMBERS | runtime.ON_VALUES).items()},
     }
