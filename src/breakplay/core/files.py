@@ -27,9 +27,11 @@ _MARKS = {
     "junit": re.compile(rb'<\?xml [^<]*<testsuites[^<]*<testsuite name="breakplay '),
     # A comment block, which follows the header and a palette of at most 768 bytes.
     "gif": re.compile(rb"GIF89a.{7,900}?!\xfe." + GIF_COMMENT + rb"\0", re.DOTALL),
+    # A text chunk, which follows the header.
+    "png": re.compile(rb"\x89PNG.{33}tEXtComment\0" + GIF_COMMENT, re.DOTALL),
 }
 _JSON_MARK = re.compile(rb'\{\s*"format": "(breakplay-[a-z-]+)"')
-_NAMES = {"page": "a page", "junit": "a JUnit file", "gif": "a GIF"}
+_NAMES = {"page": "a page", "junit": "a JUnit file", "gif": "a GIF", "png": "a picture"}
 
 
 def decode_text(

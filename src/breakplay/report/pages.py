@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from breakplay.report.plots import BOX
 from breakplay.report.progress import course
 from breakplay.report.routes import routes
 from breakplay.report.scene import Scene, scene
-from breakplay.report.templating import csp_hash, environment_for
+from breakplay.report.templating import asset, csp_hash, environment_for
 
 if TYPE_CHECKING:
     from breakplay.exploits.findings.evidence import Evidence, Replay
@@ -28,9 +29,9 @@ _PER_PAGE = 9_000_000
 def write_report(outcome: Outcome) -> None:
     """Write a hunt's page to `outcome.report`. Raises `BreakplayError` if that cannot be done."""
     speed = outcome.steps_per_second
-    budget = min(_PER_FILM, _PER_PAGE // max(1, len(outcome.evidence)))
+    budget = film_budget(len(outcome.evidence))
     run = None if outcome.evidence else outcome.nearest_run
-    page = _render(
+    page = render(
         "report.html",
         outcome=outcome,
         findings=[(item, _scene(item, speed, budget)) for item in outcome.evidence],
@@ -42,7 +43,7 @@ def write_report(outcome: Outcome) -> None:
 
 def write_replay(replay: Replay, path: Path) -> None:
     """Write the page for a finding played again. Raises `BreakplayError` if that cannot be done."""
-    page = _render(
+    page = render(
         "replay.html",
         finding=replay.evidence.finding,
         today=replay.rate,
@@ -56,8 +57,21 @@ def _scene(evidence: Evidence, speed: float | None, budget: int) -> Scene:
     return scene(evidence.labels, evidence.finding.actions, evidence.recordings, speed, budget)
 
 
-def _render(template: str, **values: Any) -> bytes:
-    environment = environment_for("breakplay.report")
+def film_budget(films: int) -> int:
+    """The bytes for each animation on a page."""
+    return min(_PER_FILM, _PER_PAGE // max(1, films))
+
+
+def render(
+    template: str,
+    package: str | None = None,
+    styles: Sequence[str] = (),
+    scripts: Sequence[str] = (),
+    **values: Any,
+) -> bytes:
+    """A page. A `package` under `report` adds its templates, and these styles and scripts."""
+    own = [f"breakplay.report.{package}"] if package else []
+    environment = environment_for(*own, "breakplay.report")
     environment.globals.update(BOX=BOX, routes=routes, verdicts=verdicts)
     environment.filters.update(
         at_least=words.at_least,
@@ -73,7 +87,9 @@ def _render(template: str, **values: Any) -> bytes:
         text=_text,
     )
     style = "".join(map(_asset, ("page.css", "scene.css", "lessons.css")))
+    style += "".join(asset(f"{package}/templates/{name}") for name in styles)
     script = _asset("player.js")
+    script += "".join(asset(f"{package}/templates/{name}") for name in scripts)
     policy = (
         f"default-src 'none'; img-src data:; style-src {csp_hash(style)}; "
         f"script-src {csp_hash(script)}; base-uri 'none'; form-action 'none'"

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     import jinja2
 
 
-def environment_for(package: str) -> jinja2.Environment:
+def environment_for(*packages: str) -> jinja2.Environment:
     import jinja2
 
     return jinja2.Environment(
-        loader=jinja2.PackageLoader(package),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages]),
         autoescape=True,
         finalize=_shareable,
         undefined=jinja2.StrictUndefined,
