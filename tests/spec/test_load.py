@@ -4,8 +4,9 @@ import pytest
 
 from breakplay import BreakplayError, load_spec
 from breakplay.errors import SpecError
+from breakplay.spec import spec_from_tables
 from breakplay.spec.adapter import ADAPTERS, Adapter
-from breakplay.spec.model import PlayerTable, SearchTable, TargetTable
+from breakplay.spec.model import MapTable, PlayerTable, SearchTable, TargetTable
 from tests.support import ROOT, spec_for
 
 GOOD = """\
@@ -155,7 +156,61 @@ def test_the_manual_lists_every_key():
     manual = (ROOT / "docs/spec.md").read_text(encoding="utf-8")
     keys = [
         key
-        for table in (Adapter, TargetTable, PlayerTable, SearchTable)
+        for table in (Adapter, TargetTable, MapTable, PlayerTable, SearchTable)
         for key in table.model_fields
     ]
     assert [key for key in [*ADAPTERS, *keys] if f"`{key}`" not in manual] == []
+
+
+LEVEL = '[game]\npython = "game.py:make"\n'
+
+
+def test_a_level_needs_no_target_and_its_tables_survive_a_finding(tmp_path):
+    (tmp_path / "level.toml").write_text(
+        f"""{LEVEL}seed = 3
+        [never]
+        "fell out" = "y > 16"
+        [reach]
+        exit = "won"
+        [map]
+        position = ["x", "y"]
+        cell = 2
+        stage = ["has_key"]
+        picture = '{tmp_path / "art" / "level.png"}'
+        bounds = [0, 16, 40.5, 0]
+        """,
+        encoding="utf-8",
+    )
+    spec = load_spec(tmp_path / "level.toml")
+    assert [item[:2] for item in spec.properties()] == [("never", "fell out"), ("reach", "exit")]
+    assert (spec.game.seed, spec.map.sizes(), spec.map.picture) == (3, [2, 2], "art/level.png")
+    assert set(spec.game_names()) == {"x", "y", "won", "has_key"}
+    assert spec_from_tables(spec.tables(), spec.name, spec.folder) == spec
+    with pytest.raises(SpecError, match="breakplay explore"):
+        spec.require_target()
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("seed = -1", "[game] seed: should be greater than or equal to 0"),
+        ("[never]\nout = true", "[never] out: should be a condition in quotes"),
+        ('[never]\nout = "x > 1 && y"', 'write "and" for "&&"'),
+        ('[reach]\nexit = "won, alive"', "[reach] exit: this is a list, not a condition"),
+        ("[never]\n" + "".join(f'n{n} = "x"\n' for n in range(101)), "The limit is 100"),
+        ('[map]\nposition = ["x"]', "[map] position: list should have at least 2 items"),
+        ('[map]\nposition = "x, y"', 'For example: position = ["x", "y"]'),
+        ('[map]\nposition = ["x", "player.y"]', "attributes are not allowed"),
+        ("[map]\ncell = 0", "[map] cell: should be greater than"),
+        ('[map]\nposition = ["x", "y"]\ncell = [1, 1, 1]', "one for each axis"),
+        ('[map]\nstages = ["key"]', 'Did you mean "stage"?'),
+        ("[map]\nbounds = [0, 0, 9, 9]", "there is no picture to place"),
+        ('[map]\npicture = "a.png"\nbounds = [0, 0, 9]', "top left corner"),
+        ('[map]\npicture = "a.png"\nbounds = [0, 4, 9, 4]', "top left corner"),
+        ('[map]\npicture = "a.png"\nbounds = [0, 0, 9, nan]', "finite"),
+    ],
+    ids=range(15),
+)
+def test_a_mistake_in_a_levels_tables_is_named(problems, text, problem):
+    (found,) = problems(LEVEL + text)
+    assert problem in found

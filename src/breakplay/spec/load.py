@@ -18,6 +18,7 @@ from breakplay.errors import SpecError, suggest
 from breakplay.spec import syntax
 from breakplay.spec.adapter import ADAPTERS, Adapter, adapter_for
 from breakplay.spec.model import MapTable, PlayerTable, SearchTable, Spec, TargetTable, watch_order
+from breakplay.spec.paths import relative_path
 from breakplay.spec.table import AnyTable, Table, explain
 
 MAX_SPEC_BYTES = 64 * 1024
@@ -79,10 +80,11 @@ def spec_from_tables(tables: Mapping[str, Any], name: str, folder: Path) -> Spec
     problems += _property_problems(raw)
     if "unwanted" in raw.get("target", {}) and "steps" not in raw["target"]:
         problems.append("[target] steps: missing. For example: steps = 100")
-    if table and isinstance(table.cell, list) and len(table.cell) != len(table.position):
-        problems.append("[map] cell: needs one number, or one for each axis of position.")
+    problems += _map_problems(table) if table else ()
     if problems or not (game and target and search and table):
         raise SpecError(*(f"{name}, {problem}" for problem in problems))
+    if table.picture:
+        table = table.model_copy(update={"picture": relative_path(table.picture, folder)})
     game, properties = game.with_relative_paths(folder), (raw["never"], raw["reach"])
     return Spec(name, folder, game, raw["watch"], target, search, player, *properties, table)
 
@@ -172,6 +174,13 @@ def _property_problems(raw: Mapping[str, Any]) -> Iterator[str]:
                 syntax.parse_condition(text)
             except ValueError as error:
                 yield f"[{kind}] {name:.60}: {error}"
+
+
+def _map_problems(table: MapTable) -> Iterator[str]:
+    if isinstance(table.cell, list) and len(table.cell) != len(table.position):
+        yield "[map] cell: needs one number, or one for each axis of position."
+    if table.bounds and not table.picture:
+        yield '[map] bounds: there is no picture to place. For example: picture = "level.png"'
 
 
 def _search_problems(search: Mapping[str, Any]) -> Iterator[str]:

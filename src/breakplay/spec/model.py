@@ -14,7 +14,7 @@ from breakplay.errors import SpecError, did_you_mean
 from breakplay.spec import syntax
 from breakplay.spec.adapter import Adapter
 from breakplay.spec.properties import Property
-from breakplay.spec.table import Table
+from breakplay.spec.table import Table, Text
 
 MAX_STEPS = 100_000
 
@@ -42,7 +42,17 @@ class TargetTable(Table):
     kinds: list[Expression] = Field([], max_length=20, examples=['["route"]'])
 
 
+def _two_corners(bounds: list[float]) -> list[float]:
+    if len(bounds) != 4 or bounds[0] == bounds[2] or bounds[1] == bounds[3]:
+        raise ValueError(
+            "needs x and y of the picture's top left corner, and then of its bottom right. "
+            "For example: bounds = [0, 0, 640, 480]"
+        )
+    return bounds
+
+
 Size = Annotated[float, Field(ge=1e-9, le=1e12)]
+Bounds = Annotated[list[float], AfterValidator(_two_corners)]
 
 
 class MapTable(Table):
@@ -52,6 +62,10 @@ class MapTable(Table):
     prefer: Expression | None = Field(None, examples=['"hp"'])
     steps: int | None = Field(None, ge=1, le=MAX_STEPS, examples=["400"])
     abandon: Condition | None = Field(None, examples=['"lives < 3"'])
+    picture: Text | None = Field(None, examples=['"level.png"'])
+    """An image of the level, as seen from the spec's folder."""
+    bounds: Bounds | None = Field(None, examples=["[0, 0, 640, 480]"])
+    """The position at the picture's top left corner, and then at its bottom right."""
 
     def sizes(self) -> list[float] | None:
         """Of a cell along each axis, if they are given."""
@@ -104,7 +118,7 @@ class Spec:
     player: PlayerTable | None = None
     never: Mapping[str, str] = field(default_factory=dict)
     reach: Mapping[str, str] = field(default_factory=dict)
-    map: MapTable = field(default_factory=MapTable)
+    map: MapTable = field(default_factory=MapTable.model_construct)
 
     @property
     def has_target(self) -> bool:
