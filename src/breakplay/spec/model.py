@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from breakplay.errors import SpecError, did_you_mean
 from breakplay.spec import syntax
@@ -52,12 +52,16 @@ def _two_corners(bounds: list[float]) -> list[float]:
 
 
 Size = Annotated[float, Field(ge=1e-9, le=1e12)]
+Sizes = Annotated[  # Told apart first, so that a wrong one gets one message.
+    Annotated[Size, Tag("one")] | Annotated[list[Size], Tag("each")],
+    Discriminator(lambda value: "each" if isinstance(value, list) else "one"),
+]
 Bounds = Annotated[list[float], AfterValidator(_two_corners)]
 
 
 class MapTable(Table):
     position: list[Expression] = Field([], min_length=2, max_length=3, examples=['["x", "y"]'])
-    cell: Size | list[Size] | None = Field(None, examples=["1"])
+    cell: Sizes | None = Field(None, examples=["1"])
     stage: list[Expression] = Field([], max_length=20, examples=['["has_key"]'])
     prefer: Expression | None = Field(None, examples=['"hp"'])
     steps: int | None = Field(None, ge=1, le=MAX_STEPS, examples=["400"])
