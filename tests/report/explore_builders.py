@@ -35,7 +35,7 @@ stage = ["room"]
 
 
 def level_map(drawing=ROOM, stages=((1,),), **changes):
-    """In each stage, every cell that S leads to, with a route that is its neighbour's and a move."""
+    """In each stage, every cell that S leads to, by its neighbour's route and one move."""
     rows = drawing.split()
     floor = {(x, y) for y, row in enumerate(rows) for x, tile in enumerate(row) if tile != "#"}
     cells, routes = Cells(place=[[], []]), Routes(actions=[0, 1, 2, 3], labels=list(MOVES))

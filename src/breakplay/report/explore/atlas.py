@@ -54,7 +54,7 @@ class Atlas:
 
     @property
     def on_map(self) -> NDArray[np.bool_]:
-        return (self.flags & OFF_MAP) == 0
+        return np.logical_not(self.flags & OFF_MAP)
 
     def frame(self) -> list[tuple[int, int]]:
         """The first and last cell along each axis, without those that lie far from the rest."""
