@@ -1,3 +1,4 @@
+from .api.explore import run_exploration as run_exploration
 from .api.ghost import run_ghosts as run_ghosts
 from .api.hunt import run_hunt as run_hunt
 from .api.recheck import recheck_findings as recheck_findings

@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from breakplay.api.arguments import check_limits, check_range, listed, pools
-from breakplay.core.controls import plain
+from breakplay.api.arguments import pools
+from breakplay.api.searching import Arguments
 from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, describe_exception, did_you_mean
-from breakplay.exploits.findings import Finding
-from breakplay.exploits.findings.accepted import accepted_for
-from breakplay.exploits.findings.files import finding_files, load_finding, loadable
-from breakplay.exploits.hunt.folder import Flags, claim
+from breakplay.exploits.hunt.folder import claim
 from breakplay.exploits.hunt.hunt import Hunt
-from breakplay.exploits.hunt.options import HuntOptions
 from breakplay.exploits.hunt.outcome import Outcome, Progress
 from breakplay.exploits.search import STRATEGIES, Problem, Strategy
 from breakplay.spec import Spec, load_spec
-from breakplay.workers.pool import all_cores
-
-DEFAULT_BUDGET = 1_000_000
 
 
 def run_hunt(
@@ -60,60 +53,17 @@ def run_hunt(
 
     spec = spec if isinstance(spec, Spec) else load_spec(spec)
     spec.require_target()
-    workers = all_cores() if workers is None else workers
-    check_limits(seed or 0, 1 if budget is None else budget, time, workers)
-    check_range("findings", 1 if findings is None else findings, 1, 1000)
-    starts = [start] if isinstance(start, str | Path | Finding) else start
-    if not all(isinstance(item, Path | Finding | Iterable) for item in starts):
-        raise BreakplayError("start takes a list of sequences, such as [[0, 0, 3]].")
-    starts = [item if isinstance(item, str | Path | Finding) else list(item) for item in starts]
     if not (strategy is None or isinstance(strategy, str) or callable(strategy)):
         raise BreakplayError(f"strategy takes a name or a class, not {strategy!r:.60}.")
-    given = Flags(
-        seed=seed,
-        strategy=getattr(strategy, "__name__", "custom") if callable(strategy) else strategy,
-        start=[_storable(item) for item in starts] or None,
-        known=[str(Path(path).resolve()) for path in listed(known)] or None,
-        budget=budget,
-        time=time,
-        findings=findings,
-    )
-    open_pool = pools(cluster)
+    name = getattr(strategy, "__name__", "custom") if callable(strategy) else strategy
+    given = {"seed": seed, "budget": budget, "time": time, "findings": findings, "strategy": name}
+    arguments, open_pool = Arguments(given, workers, start, known), pools(cluster)
     with claim(spec, out, resume) as home:
-        flags = home.resumed(given)
-        name = flags.strategy or "default"
-        if home.earlier:
-            skipped = list(loadable(home.folder / file for file in home.earlier.skipped))
-        else:
-            skipped = [*accepted_for(spec), *map(load_finding, finding_files(listed(known)))]
-        options = HuntOptions(
-            spec,
-            home.folder,
-            name,
-            strategy if callable(strategy) else _strategy(name, spec),
-            flags.seed or 0,
-            flags.budget or (DEFAULT_BUDGET if flags.time is None else 2**62),
-            flags.time,
-            flags.findings or 1,
-            workers,
-            starts or flags.start or (),
-            skipped,
-            counts="any" if flags.findings else "target first",
-            journal=home.answers,
-            notes=home.notes,
-            check_game=home.check_game,
-            is_unchecked=home.is_unchecked,
-        )
-        home.remember(flags, [finding.file for finding in skipped])
-        outcome = Hunt(options, on_progress).run(open_pool)
+        options = arguments.settle(spec, home)
+        make = strategy if callable(strategy) else _strategy(options.strategy_name, spec)
+        outcome = Hunt(replace(options, strategy=make), on_progress).run(open_pool)
         write_report(outcome)
     return outcome
-
-
-def _storable(start: Any) -> Any:
-    if isinstance(start, list):
-        return json.loads(json.dumps(plain(start), default=repr))
-    return str(Path(start.file if isinstance(start, Finding) else start).resolve())
 
 
 def _strategy(name: str, spec: Spec) -> Any:

@@ -13,6 +13,7 @@ from breakplay.cli.accept import accept
 from breakplay.cli.arena import arena
 from breakplay.cli.check import check
 from breakplay.cli.collect import collect
+from breakplay.cli.explore import explore
 from breakplay.cli.failure import internal_error
 from breakplay.cli.ghost import ghost
 from breakplay.cli.hunt import hunt
@@ -37,7 +38,7 @@ app = App(
 
 
 command: Callable[..., int]
-for command in (hunt, replay, init, check, recheck, accept):
+for command in (hunt, explore, replay, init, check, recheck, accept):
     app.command(command, group=_HUNTING)
 for command in (arena, collect, view, ghost, tune):
     app.command(command, group=_GHOSTS)

@@ -40,10 +40,12 @@ def _absolute(path: Path) -> str:
 
 def _line(progress: Progress) -> str:
     nearest = "-" if progress.nearest is None else f"{progress.nearest:.4g}"
+    found = f"nearest {nearest}, hits {progress.hits:,}"
+    found = found if progress.cells is None else f"cells {progress.cells:,}"
     return (
         f"{progress.phase:<10} {progress.steps:,} steps, "
         f"{progress.steps / max(progress.seconds, 1e-9):,.0f}/s, "
-        f"nearest {nearest}, hits {progress.hits:,}, findings {progress.findings}"
+        f"{found}, findings {progress.findings}"
     )
 
 

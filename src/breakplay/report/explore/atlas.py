@@ -54,7 +54,7 @@ class Atlas:
 
     @property
     def on_map(self) -> NDArray[np.bool_]:
-        return np.logical_not(self.flags & OFF_MAP)
+        return ~(self.flags & OFF_MAP).astype(np.bool_)
 
     def frame(self) -> list[tuple[int, int]]:
         """The first and last cell along each axis, without those that lie far from the rest."""
