@@ -1,0 +1,141 @@
+"""Game steps to the coverage that plain Go-Explore has at the budget, on third-party levels.
+
+Plain Go-Explore picks a cell by 1 / visits, returns to it, and plays 40 steps of held inputs. It
+has the same cells, the same saved states and the same game as `explore`. Random play has runs of
+400 steps from a reset.
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import numpy as np
+
+from breakplay.exploits.explore.choosing import choose_grid
+from breakplay.exploits.explore.exploring import Explorer
+from breakplay.exploits.explore.grid import Key
+from breakplay.exploits.explore.trail import TrailReader
+from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.play import Evaluator, GameHost, look, trial_of
+from breakplay.exploits.play.trial import Start
+from breakplay.exploits.search import DefaultSearch
+from breakplay.recipes import Sequence
+from breakplay.spec import Spec, load_spec
+from breakplay.workers.pool import InlinePool
+
+HERE = Path(__file__).parent
+LEVELS = {
+    "montezuma": (HERE.parent / "examples/montezuma.toml", 100_000),
+    "pitfall": (HERE / "levels/pitfall.toml", 100_000),
+    "adventure": (HERE / "levels/adventure.toml", 100_000),
+    "hero": (HERE / "levels/hero.toml", 100_000),
+    "freedoom": (HERE / "levels/freedoom.toml", 100_000),
+    "multi_room": (HERE / "levels/multi_room.toml", 10_000),
+    "key_corridor": (HERE / "levels/key_corridor.toml", 30_000),
+}
+"""Each with its budget."""
+_BURST, _MEAN_HOLD, _RANDOM_RUN = 40, 5, 400
+
+Curve = list[tuple[int, Key]]
+"""Each cell, with the steps that had been spent when it was found."""
+
+
+def explore(spec: Spec, budget: int, seed: int) -> Curve:
+    with tempfile.TemporaryDirectory() as folder:
+        options = HuntOptions(spec, Path(folder), "default", DefaultSearch, seed, budget, findings=1000, goes_as_far_as="shrinking")
+        level = Explorer(options).run(InlinePool).map
+    assert level
+    cells = zip(level.cells.found_at, level.cells.stage, *level.cells.place, strict=True)
+    return [(at, Key(tuple(place), tuple(level.stages[stage]), 0)) for at, stage, *place in cells]
+
+
+def go_explore(spec: Spec, budget: int, seed: int) -> Curve:
+    return _baseline(spec, budget, seed, returns=True)
+
+
+def random_play(spec: Spec, budget: int, seed: int) -> Curve:
+    return _baseline(spec, budget, seed, returns=False)
+
+
+def _baseline(spec: Spec, budget: int, seed: int, returns: bool) -> Curve:
+    with InlinePool(GameHost(spec), 1) as pool:
+        evaluator = Evaluator(pool)
+        return evaluator.run(_play(spec, evaluator, budget, np.random.default_rng(seed), returns))
+
+
+async def _play(spec: Spec, evaluator: Evaluator, budget: int, rng: np.random.Generator, returns: bool) -> Curve:
+    lane = evaluator.lane("search")
+    game = await look(lane)
+    read = TrailReader(spec, await choose_grid(spec, game, lane, 0))
+    nothing = np.zeros((0, game.controls.width))
+    numbers: dict[Key | None, int] = {None: 0}
+    ways, visits, curve = [(nothing, None)], [1.0], []  # The inputs from the reset, and the save.
+    while evaluator.steps < budget:
+        weights = 1 / np.array(visits)
+        picked = int(rng.choice(len(ways), p=weights / weights.sum())) if returns else 0
+        way, save = ways[picked]
+        visits[picked] += 1
+        holds = np.cumsum(rng.random(_BURST if returns else _RANDOM_RUN) < 1 / _MEAN_HOLD)
+        rows = np.concatenate((way, game.controls.sample(rng, holds[-1] + 1)[holds]))
+        start = save and Start(save._replace(step=0), b"", b"")
+        recipe, every = Sequence(rows[len(way) if save else 0 :]), int(game.saves and returns)
+        trial = trial_of(recipe, spec.game.seed, layout=read.grid.layout, start=start, save_every=every)
+        (result,) = await lane.play([trial])
+        trail = read(result, 0 if save else len(way))
+        for key, index, _ in trail.stays():
+            is_alive = index < trail.steps - trail.is_over
+            reached = rows[: len(way) + index + 1], result.saves[index] if every and is_alive else None
+            if key not in numbers:
+                curve.append((evaluator.steps, key))
+                numbers[key] = len(ways)
+                ways.append(reached)
+                visits.append(1.0 if is_alive else np.inf)
+            elif is_alive and visits[number := numbers[key]] == np.inf:
+                ways[number], visits[number] = reached, 1.0
+            elif is_alive:
+                visits[number] += 1
+                if len(reached[0]) < len(ways[number][0]):
+                    ways[number] = reached
+    return curve
+
+
+SEARCHES = {"explore": explore, "go-explore": go_explore, "random": random_play}
+
+
+def run(level: str, search: str, seed: int, budget: int | None = None) -> Curve:
+    file, usual = LEVELS[level]
+    return SEARCHES[search](load_spec(file).for_exploring(), budget or usual, seed)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("levels", nargs="*", default=list(LEVELS))
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    seeds, ratios = range(arguments.seeds), []
+    print("| level | budget | random play | plain Go-Explore | explore | share of the steps |")
+    print("|---|--:|--:|--:|--:|--:|")
+    with ProcessPoolExecutor() as pool:
+        for level in arguments.levels:
+            runs = {job: pool.submit(run, level, *job) for job in product(SEARCHES, seeds)}
+            curves = {name: [runs[name, seed].result() for seed in seeds] for name in SEARCHES}
+            cells = {name: int(median(map(len, own))) for name, own in curves.items()}
+            wanted = cells["go-explore"]
+            # Against the steps in which Go-Explore got there, which may be short of the budget.
+            steps = {
+                name: median(c[wanted - 1][0] if len(c) >= wanted else np.inf for c in curves[name])
+                for name in ("explore", "go-explore")
+            }
+            ratios.append(steps["explore"] / min(steps["go-explore"], LEVELS[level][1]))
+            counts = " | ".join(f"{cells[name]:,}" for name in reversed(SEARCHES))
+            print(f"| {level} | {LEVELS[level][1]:,} | {counts} | {ratios[-1]:.2f} |", flush=True)
+    print(f"Geometric mean: {geometric_mean(ratios):.2f}")
+
+
+if __name__ == "__main__":
+    main()
