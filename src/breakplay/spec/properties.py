@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from breakplay.core.names import plain_key
-
 _EXACT = 1 << 24  # A run's values are float32, which holds whole numbers up to this.
 
 
@@ -46,6 +44,8 @@ def stage_code(value: Any, labels: dict[str, str]) -> float:
 def _text(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else getattr(value, "name", "") or value
     if isinstance(value, Mapping):
+        from breakplay.core.names import plain_key  # Reading a spec does not load NumPy.
+
         return ", ".join(sorted(f"{plain_key(key)}: {_text(item)}" for key, item in value.items()))
     if isinstance(value, set | frozenset):
         return f"[{', '.join(sorted(map(_text, value)))}]"
