@@ -8,11 +8,14 @@ has the same cells, the same saved states and the same game as `explore`. Random
 from __future__ import annotations
 
 import argparse
+import json
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +32,8 @@ from breakplay.spec import Spec, load_spec
 from breakplay.workers.pool import InlinePool
 
 HERE = Path(__file__).parent
+RESULTS = HERE / "results/coverage.jsonl"
+"""Each run's cells at each hundredth of its budget."""
 LEVELS = {
     "montezuma": (HERE.parent / "examples/montezuma.toml", 100_000),
     "pitfall": (HERE / "levels/pitfall.toml", 100_000),
@@ -47,7 +52,16 @@ Curve = list[tuple[int, Key]]
 
 def explore(spec: Spec, budget: int, seed: int) -> Curve:
     with tempfile.TemporaryDirectory() as folder:
-        options = HuntOptions(spec, Path(folder), "default", DefaultSearch, seed, budget, findings=1000, goes_as_far_as="shrinking")
+        options = HuntOptions(
+            spec,
+            Path(folder),
+            "default",
+            DefaultSearch,
+            seed,
+            budget,
+            findings=1000,
+            goes_as_far_as="shrinking",
+        )
         level = Explorer(options).run(InlinePool).map
     assert level
     cells = zip(level.cells.found_at, level.cells.stage, *level.cells.place, strict=True)
@@ -68,7 +82,9 @@ def _baseline(spec: Spec, budget: int, seed: int, returns: bool) -> Curve:
         return evaluator.run(_play(spec, evaluator, budget, np.random.default_rng(seed), returns))
 
 
-async def _play(spec: Spec, evaluator: Evaluator, budget: int, rng: np.random.Generator, returns: bool) -> Curve:
+async def _play(
+    spec: Spec, evaluator: Evaluator, budget: int, rng: np.random.Generator, returns: bool
+) -> Curve:
     lane = evaluator.lane("search")
     game = await look(lane)
     read = TrailReader(spec, await choose_grid(spec, game, lane, 0))
@@ -84,12 +100,17 @@ async def _play(spec: Spec, evaluator: Evaluator, budget: int, rng: np.random.Ge
         rows = np.concatenate((way, game.controls.sample(rng, holds[-1] + 1)[holds]))
         start = save and Start(save._replace(step=0), b"", b"")
         recipe, every = Sequence(rows[len(way) if save else 0 :]), int(game.saves and returns)
-        trial = trial_of(recipe, spec.game.seed, layout=read.grid.layout, start=start, save_every=every)
+        trial = trial_of(
+            recipe, spec.game.seed, layout=read.grid.layout, start=start, save_every=every
+        )
         (result,) = await lane.play([trial])
         trail = read(result, 0 if save else len(way))
         for key, index, _ in trail.stays():
             is_alive = index < trail.steps - trail.is_over
-            reached = rows[: len(way) + index + 1], result.saves[index] if every and is_alive else None
+            reached = (
+                rows[: len(way) + index + 1],
+                result.saves[index] if every and is_alive else None,
+            )
             if key not in numbers:
                 curve.append((evaluator.steps, key))
                 numbers[key] = len(ways)
@@ -112,29 +133,55 @@ def run(level: str, search: str, seed: int, budget: int | None = None) -> Curve:
     return SEARCHES[search](load_spec(file).for_exploring(), budget or usual, seed)
 
 
+def measure(level: str, search: str, seed: int) -> dict[str, Any]:
+    curve, budget = run(level, search, seed), LEVELS[level][1]
+    cells = [sum(at <= budget * n / 100 for at, _ in curve) for n in range(1, 100)]
+    return {"level": level, "search": search, "seed": seed, "cells": [*cells, len(curve)]}
+
+
+def table(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """Against the steps in which Go-Explore came to its coverage, which may be under the budget."""
+    yield "| level | budget | random play | plain Go-Explore | explore | share of the steps |"
+    yield "|---|--:|--:|--:|--:|--:|"
+    shares = []
+    for level, (_, budget) in LEVELS.items():
+        own = {
+            n: [r["cells"] for r in rows if (r["level"], r["search"]) == (level, n)]
+            for n in SEARCHES
+        }
+        if all(own.values()):
+            curves = {name: np.median(runs, axis=0) for name, runs in own.items()}
+            ours, theirs = (
+                1 + np.searchsorted(curves[name], curves["go-explore"][-1])
+                for name in ("explore", "go-explore")
+            )
+            shares.append(ours / theirs)
+            share = "over " * int(ours > 100) + f"{shares[-1]:.2f}"
+            counts = " | ".join(f"{curves[name][-1]:,.0f}" for name in reversed(SEARCHES))
+            yield f"| {level} | {budget:,} | {counts} | {share} |"
+    if shares:
+        yield f"Geometric mean: {geometric_mean(shares):.2f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("levels", nargs="*", default=list(LEVELS))
+    parser.add_argument("--levels", nargs="*", default=list(LEVELS), help="none: only the table")
+    parser.add_argument("--searches", nargs="+", default=list(SEARCHES))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
-    seeds, ratios = range(arguments.seeds), []
-    print("| level | budget | random play | plain Go-Explore | explore | share of the steps |")
-    print("|---|--:|--:|--:|--:|--:|")
-    with ProcessPoolExecutor() as pool:
-        for level in arguments.levels:
-            runs = {job: pool.submit(run, level, *job) for job in product(SEARCHES, seeds)}
-            curves = {name: [runs[name, seed].result() for seed in seeds] for name in SEARCHES}
-            cells = {name: int(median(map(len, own))) for name, own in curves.items()}
-            wanted = cells["go-explore"]
-            # Against the steps in which Go-Explore got there, which may be short of the budget.
-            steps = {
-                name: median(c[wanted - 1][0] if len(c) >= wanted else np.inf for c in curves[name])
-                for name in ("explore", "go-explore")
-            }
-            ratios.append(steps["explore"] / min(steps["go-explore"], LEVELS[level][1]))
-            counts = " | ".join(f"{cells[name]:,}" for name in reversed(SEARCHES))
-            print(f"| {level} | {LEVELS[level][1]:,} | {counts} | {ratios[-1]:.2f} |", flush=True)
-    print(f"Geometric mean: {geometric_mean(ratios):.2f}")
+    jobs = list(product(arguments.levels, arguments.searches, range(arguments.seeds)))
+    with ProcessPoolExecutor(arguments.workers) as pool:
+        for row in pool.map(measure, *zip(*jobs, strict=True)) if jobs else ():
+            rows = {(r["level"], r["search"], r["seed"]): r for r in (*_stored(), row)}
+            RESULTS.write_text(
+                "".join(f"{json.dumps(rows[key], separators=(',', ':'))}\n" for key in sorted(rows))
+            )
+    print(*table(_stored()), sep="\n")
+
+
+def _stored() -> list[dict[str, Any]]:
+    return [*map(json.loads, RESULTS.read_text().splitlines())] if RESULTS.exists() else []
 
 
 if __name__ == "__main__":

@@ -77,7 +77,9 @@ class MiniGrid:
 
     def save(self) -> bytes:
         env = self._env
-        return pickle.dumps((env.grid, env.agent_pos, env.agent_dir, env.carrying, getattr(env, "obj", None)))
+        return pickle.dumps(
+            (env.grid, env.agent_pos, env.agent_dir, env.carrying, getattr(env, "obj", None))
+        )
 
     def restore(self, saved: bytes) -> None:
         env = self._env
@@ -87,4 +89,9 @@ class MiniGrid:
         env, held = self._env, self._env.carrying
         locked = sum(getattr(thing, "is_locked", False) for thing in env.grid.grid)
         x, y = map(int, env.agent_pos)
-        return {"x": x, "y": y, "holds": f"{held.color} {held.type}" if held else "", "locked": locked}
+        return {
+            "x": x,
+            "y": y,
+            "holds": f"{held.color} {held.type}" if held else "",
+            "locked": locked,
+        }

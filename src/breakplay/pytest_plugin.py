@@ -102,7 +102,7 @@ class RecheckItem(pytest.Item):
         self.add_report_section("call", "breakplay", text)
         if recheck.fails:
             pytest.fail(text, pytrace=False)
-        if recheck.finding.accepted is not None and recheck.verdict != "fixed":
+        if recheck.finding.accepted is not None and not recheck.passes:
             pytest.xfail(text)
 
     def reportinfo(self) -> tuple[Path, int, str]:

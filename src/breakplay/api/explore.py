@@ -40,7 +40,7 @@ def run_exploration(
     exploration's folder, with which the report compares this one. The other arguments, and the
     errors, are those of `run_hunt`.
     """
-    from breakplay.report.explore import check_comparable, check_picture, write_report
+    from breakplay.report.explore import check_comparable, level_picture, write_report
 
     spec = (spec if isinstance(spec, Spec) else load_spec(spec)).for_exploring()
     given = {"seed": seed, "budget": budget, "time": time, "findings": findings}
@@ -48,7 +48,7 @@ def run_exploration(
     earlier = load_map(Path(against)) if isinstance(against, str | Path) else against
     if earlier:
         check_comparable(spec, earlier)
-    check_picture(spec)
+    level_picture(spec)  # One that cannot be read is refused before the night is spent.
     with claim(spec, out, resume) as home:
         options = arguments.settle(spec, home)
         if options.counts != "any":

@@ -11,6 +11,7 @@ from typing import Any
 from breakplay.api.arguments import check_limits, listed, pools
 from breakplay.core.files import check_output
 from breakplay.errors import BreakplayError
+from breakplay.exploits.explore.recheck import recheck_witness
 from breakplay.exploits.findings import Finding
 from breakplay.exploits.findings.accepted import FOLDER as ACCEPTED, is_about
 from breakplay.exploits.findings.files import finding_files, is_finding, load_finding, loadable
@@ -57,7 +58,8 @@ def recheck_findings(
             others = _other_exploits(finding, played, [*found, *new])
             numbered = (Path(out or "hunts", f"{finding.file.stem}-moved-{n}") for n in count(1))
             folder = next(folder for folder in numbered if not folder.exists())
-            rechecks.append(recheck_one(finding, played, others, folder, settings))
+            judge = recheck_witness if finding.is_witness and not finding.fault else recheck_one
+            rechecks.append(judge(finding, played, others, folder, settings))
             if on_verdict:
                 on_verdict(rechecks[-1])
     except BaseException as error:

@@ -11,6 +11,7 @@ from breakplay.exploits.findings import load_finding
 from breakplay.exploits.findings.evidence import Replay
 from breakplay.exploits.findings.project import spec_of
 from breakplay.exploits.findings.replay import replay
+from breakplay.exploits.findings.witnesses import exploring_spec, target_spec
 from breakplay.spec import Spec, load_spec
 from breakplay.workers.pool import MAX_WORKERS, all_cores
 
@@ -41,6 +42,8 @@ def replay_finding(
             check_output(Path(target), kind)
     if not isinstance(spec, Spec):
         spec = spec_of(found) if spec is None else load_spec(spec)
+    if found.is_witness and not found.fault:
+        spec = target_spec(found, exploring_spec(found, spec))
     played = replay(found, spec, runs, seed, workers)
     if page:
         write_replay(played, Path(page))

@@ -29,6 +29,7 @@ def hunt(
     resume: bool = False,
     cluster: str | None = None,
     fail_on_finding: bool = False,
+    fail_on_hit: bool = False,
     json: bool = False,
 ) -> int:
     """Search for a way to make the spec's unwanted thing happen reliably.
@@ -62,6 +63,8 @@ def hunt(
         A Dask scheduler, such as tcp://10.0.0.5:8786, whose workers play in place of local ones.
     fail_on_finding
         Exit with 1 if anything is found, or if the hunt was stopped before it played.
+    fail_on_hit
+        As --fail-on-finding, and also if the unwanted thing happened in even one run.
     json
         Print one JSON object.
     """
@@ -90,4 +93,5 @@ def hunt(
         return 2
     if outcome.inconclusive:
         display.say(outcome.inconclusive, error=True)
-    return 1 if fail_on_finding and (outcome.findings or outcome.inconclusive) else 0
+    fails = outcome.findings or outcome.inconclusive or (fail_on_hit and outcome.last.hits)
+    return 1 if fails and (fail_on_finding or fail_on_hit) else 0

@@ -22,6 +22,8 @@ def recheck(
 ) -> int:
     """Say whether each finding is present, moved, weakened or fixed in today's game.
 
+    A goal that an exploration reached is reachable or unreachable.
+
     Parameters
     ----------
     findings

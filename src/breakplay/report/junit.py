@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def write_junit(
     rechecks: Sequence[Recheck], path: Path, error: BaseException | None = None
 ) -> None:
-    """`fixed` passes, an accepted finding is skipped, and every other verdict fails.
+    """`fixed` and `reachable` pass, an accepted finding is skipped, and other verdicts fail.
 
     `error` is what ended the recheck early, if anything did. It becomes a test case of its own.
     """
@@ -28,7 +28,7 @@ def write_junit(
         file = PurePosixPath(recheck.finding.shown_file)
         names = {"classname": _text(str(file.parent)), "name": _text(file.stem)}
         case = SubElement(suite, "testcase", names, time=f"{recheck.seconds:.2f}")
-        if recheck.verdict == "fixed":
+        if recheck.passes:
             detail = SubElement(case, "system-out")
         else:
             detail = SubElement(case, "failure" if recheck.fails else "skipped")

@@ -37,6 +37,7 @@ def write_report(outcome: Outcome) -> None:
         findings=[(item, _scene(item, speed, budget)) for item in outcome.evidence],
         nearest=scene(run.labels, run.actions, [run], speed, budget) if run else None,
         course=course(outcome),
+        recipe=words.recipe,
     )
     write_output(outcome.report, page)
 

@@ -49,6 +49,9 @@ def hunt_text(outcome: Outcome) -> str:
             *(f"  {note}" for note in notes if note),
             f"  {finding.file}",
         ]
+    for item in outcome.witnesses:
+        lines.append(f"{item.finding.name}: {recipe(item.labels, speed)}")
+        lines += [f"  {verdicts.reliability(item.finding)}", f"  {item.finding.file}"]
     lines += outcome.advice
     lines.append(
         f"Stopped after {outcome.steps:,} game steps and {outcome.last.seconds:.1f} s, "
@@ -59,7 +62,7 @@ def hunt_text(outcome: Outcome) -> str:
 
 def replay_text(played: Replay) -> str:
     finding = played.evidence.finding
-    verb = {"target": "hits", "crash": "crashes", "hang": "hangs"}[finding.kind]
+    verb = verdicts.DOES[finding.kind]
     then = f" When found: {finding.rate}." if finding.runs else ""
     return "\n".join(
         [
@@ -71,10 +74,22 @@ def replay_text(played: Replay) -> str:
 
 
 def hunt_json(outcome: Outcome) -> dict[str, Any]:
+    best = outcome.best_rate
     return {
         "steps": outcome.steps,
         "stopped": outcome.stopped,
         "findings": [finding_json(item, outcome.steps_per_second) for item in outcome.evidence],
+        "witnesses": [
+            {
+                "file": str(f.file.resolve()),
+                "seed": f.seed,
+                "actions": f.actions,
+                "hits": f.hits,
+                "runs": f.runs,
+            }
+            for f in (item.finding for item in outcome.witnesses)
+        ],
+        "best_rate": best and {"hits": best.hits, "runs": best.runs},
         "report": str(outcome.report.resolve()),
         "spent": outcome.spent,
         "nearest": outcome.last.nearest,

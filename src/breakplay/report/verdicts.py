@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 _STILL_WORKS = 0.8  # Of its rate without jitter.
 _DID = {"target": "hit", "crash": "crashed", "hang": "hung"}
-_DOES = {"target": "hits", "crash": "crashes", "hang": "hangs"}
+DOES = {
+    "target": "hits",
+    "crash": "crashes",
+    "hang": "hangs",
+    "never": "happens",
+    "reach": "gets there",
+    "trap": "ends in the same place",
+}
 
 
 def verdict_lines(recheck: Recheck) -> Iterator[str]:
@@ -36,6 +43,11 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         )
         then, now = f"{finding.hits} of {finding.runs}", f"{today.hits} of {today.runs}"
         yield f"  The recipe {_DID[finding.kind]} in {then} runs, and now in {now} ({bound})."
+    if recheck.repeats is not None:
+        still = (
+            f"still {DOES[finding.kind]}" if recheck.repeats else f"no longer {DOES[finding.kind]}"
+        )
+        yield f"  On seed {finding.seed}, its recipe {still.replace('happens', 'makes it happen')}."
     if recheck.fault:
         yield f"  {failure(recheck.fault)}"
     if recheck.difference:
@@ -53,16 +65,19 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         yield "  The target is still reached, in another way that has no finding."
     if moved := recheck.moved_to:
         yield f"  New recipe: {words.recipe(moved.labels, speed)}"
-        yield f"  It {_DOES[finding.kind]} in {moved.finding.rate}: {moved.finding.file}"
+        new = moved.finding
+        how = f"in {new.rate}" if recheck.repeats is None and new.runs else f"on seed {new.seed}"
+        yield f"  It {'is a trap' if new.kind == 'trap' else DOES[new.kind]} {how}: {new.file}"
     elif recheck.searched:
-        yield f"  No way was confirmed in {recheck.searched:,} game steps of search."
+        sought = "trap" if finding.kind == "trap" else "way"
+        yield f"  No {sought} was confirmed in {recheck.searched:,} game steps of search."
     if recheck.doubt:
         yield f"  {recheck.doubt}"
 
 
 def failure(fault: Fault) -> str:
     when = f"at step {fault.step:,}" if fault.step else "in the reset"
-    return f"It {_DOES[fault.kind]} {when}: {words.shorten(str(fault), 300)}"
+    return f"It {DOES[fault.kind]} {when}: {words.shorten(str(fault), 300)}"
 
 
 def frequency(finding: Finding) -> str:
@@ -74,6 +89,20 @@ def frequency(finding: Finding) -> str:
     return (
         f"Seen on seed {finding.seed}, and in none of {finding.runs:,} runs on fresh seeds "
         f"({words.at_most(finding.rate.upper)}). It is rare, or it depends on earlier runs."
+    )
+
+
+def reliability(finding: Finding) -> str:
+    """Of a witness."""
+    if finding.fault:
+        return frequency(finding)
+    if finding.proved is not None:
+        return f"Proved on fresh seeds: it works in {finding.rate}."
+    if not finding.runs:
+        return f"Seen on seed {finding.seed}, and not tried on others."
+    return (
+        f"Seen on seed {finding.seed}, and in {finding.hits:,} of "
+        f"{words.count(finding.runs, 'run')} on other seeds."
     )
 
 

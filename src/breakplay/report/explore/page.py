@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from breakplay.core.files import write_output
+from breakplay.core.files import is_output, write_output
 from breakplay.exploits.explore.levelmap import LevelMap
 from breakplay.exploits.explore.outcome import Exploration
 from breakplay.report.explore.atlas import atlas
 from breakplay.report.explore.compare import compare
 from breakplay.report.explore.coverage import Coverage, change_lines
+from breakplay.report.explore.drawing import draw_map
 from breakplay.report.explore.packing import pack
-from breakplay.report.explore.text import STOPS
+from breakplay.report.explore.picture import level_picture
+from breakplay.report.explore.text import PICTURE, STOPS
 from breakplay.report.explore.tickets import headline, missed, tickets, where
 from breakplay.report.pages import film_budget, render
 from breakplay.report.scene import scene
 from breakplay.report.words import known_speed, recipe
 
-_SCRIPTS: tuple[str, ...] = ()
+_SCRIPTS = ("unpack.js", "canvas.js", "map.js")
 
 
 def write_report(exploration: Exploration, against: LevelMap | None = None) -> None:
@@ -24,6 +26,7 @@ def write_report(exploration: Exploration, against: LevelMap | None = None) -> N
     changes, coverage = compare(exploration.map, against), Coverage.of(exploration)
     earlier = against if changes and not changes.refusal else None
     drawn = atlas(exploration, earlier, changes) if exploration.cells else None
+    picture = level_picture(exploration.spec)
     scenes = [
         scene(item.labels, item.finding.actions, item.recordings, speed, budget)
         for item in exploration.evidence
@@ -39,7 +42,8 @@ def write_report(exploration: Exploration, against: LevelMap | None = None) -> N
         tickets=list(zip(tickets(exploration), scenes, strict=True)),
         missed=missed(exploration),
         atlas=drawn,
-        packed=drawn and pack(drawn, speed=known_speed(speed)),
+        packed=drawn
+        and pack(drawn, speed=known_speed(speed), picture=picture and picture.for_the_page()),
         earlier=earlier,
         changes=change_lines(changes, coverage) if changes else [],
         coverage=coverage,
@@ -47,3 +51,5 @@ def write_report(exploration: Exploration, against: LevelMap | None = None) -> N
         recipe=recipe,
     )
     write_output(exploration.report, page)
+    if drawn and (is_output(file := exploration.folder / PICTURE) or not file.exists()):
+        write_output(file, draw_map(drawn, picture))

@@ -82,7 +82,7 @@ def _ticket_lines(ticket: Ticket, speed: float | None) -> Iterator[str]:
     name = "" if ticket.name == finding.kind else f" {ticket.name}"
     place = ticket.where and f" at {ticket.where}"
     yield f"{finding.name} ({finding.kind}{name}){place}:"
-    notes = verdicts.fault_lines(finding) if finding.fault else [ticket.reliability]
+    notes = verdicts.fault_lines(finding) if finding.fault else [verdicts.reliability(finding)]
     for note in (words.recipe(ticket.evidence.labels, speed), *notes, finding.file):
         yield f"  {note}"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from breakplay.exploits.explore.outcome import Approach, Exploration
 from breakplay.exploits.findings import Evidence, Finding
-from breakplay.report import verdicts, words
+from breakplay.report import words
 from breakplay.report.explore.compare import value_text
 
 _NOUNS = {"never": "broken rule", "trap": "trap", "crash": "crash", "hang": "hang"}
@@ -46,20 +46,6 @@ class Ticket:
     @property
     def where(self) -> str:
         return where(self.at, self.stage)
-
-    @property
-    def reliability(self) -> str:
-        finding = self.finding
-        if finding.fault:
-            return verdicts.frequency(finding)
-        if finding.proved is not None:
-            return f"Proved on fresh seeds: it works in {finding.rate}."
-        if not finding.runs:
-            return f"Seen on seed {finding.seed}, and not tried on others."
-        return (
-            f"Seen on seed {finding.seed}, and in {finding.hits:,} of "
-            f"{words.count(finding.runs, 'run')} on other seeds."
-        )
 
 
 def tickets(exploration: Exploration) -> list[Ticket]:
