@@ -56,13 +56,15 @@ def spec_for(*arguments, **keys):
 
 
 def spec_file(folder, *arguments, **keys):
+    return write_spec(folder / "test.toml", tables_for(*arguments, **keys))
+
+
+def write_spec(path, tables):
     def toml(value):
         if isinstance(value, dict):
             return "{" + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + "}"
         return json.dumps(value)
 
-    path = folder / "test.toml"
-    tables = tables_for(*arguments, **keys)
     path.write_text("".join(f"{name} = {toml(table)}\n" for name, table in tables.items()))
     return path
 
