@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import time
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ class Field:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="a new folder, for the map")
-    parser.add_argument("--budget", type=int, default=450_000)
+    parser.add_argument("--budget", type=int, default=900_000)
     arguments = parser.parse_args()
     game = {"python": "cells.py:Field", "seed": 0}
     spec = spec_from_tables(
@@ -61,7 +62,7 @@ def main() -> None:
     print(
         "| cells | CPU for a step, µs | new memory for a step, bytes | for a cell |\n|---|--:|--:|--:|"
     )
-    for before, after in zip(moments, moments[1:], strict=False):
+    for before, after in pairwise(moments):
         cells, steps, seconds, memory = (b - a for a, b in zip(before, after, strict=True))
         figures = 1e6 * seconds / steps, memory / steps, memory / cells
         print(f"| {before[0]:,} to {after[0]:,} |", *(f"{figure:,.0f} |" for figure in figures))
