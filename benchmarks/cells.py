@@ -60,7 +60,9 @@ def main() -> None:
         spec, out=arguments.out, budget=arguments.budget, workers=1, on_progress=note
     )
     print(
-        "| cells | CPU for a step, µs | new memory for a step, bytes | for a cell |\n|---|--:|--:|--:|"
+        "| cells | CPU for a step, µs | new memory for a step, bytes | for a cell |",
+        "|---|--:|--:|--:|",
+        sep="\n",
     )
     for before, after in pairwise(moments):
         cells, steps, seconds, memory = (b - a for a, b in zip(before, after, strict=True))
