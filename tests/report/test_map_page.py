@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from breakplay.exploits.explore.levelmap import Cells
 from breakplay.report.explore import write_report
+from tests.report.builders import HOSTILE
 from tests.report.explore_builders import ROOM, exploration, level_map
-from tests.report.viewer_support import HOSTILE, chromium, clean_page
+from tests.report.viewer_support import chromium, clean_page
 
 
 @pytest.fixture(scope="module")
