@@ -18,7 +18,7 @@ class Freedoom:
     """
 
     action_space = MultiDiscrete([3, 3, 2])
-    action_names = (("stand", "forward", "back"), ("straight", "left", "right"), ("idle", "use"))
+    action_names = ("walk", "turn", "use")
     steps_per_second = 35 / 4
 
     def __init__(self, level: str = "map01") -> None:
