@@ -1,4 +1,4 @@
-"""ViZDoom and MiniGrid, with the values that a map needs."""
+"""Games that others wrote, with the values that a map needs."""
 
 from __future__ import annotations
 
@@ -95,3 +95,8 @@ class MiniGrid:
             "holds": f"{held.color} {held.type}" if held else "",
             "locked": locked,
         }
+
+
+def lunar_lander() -> gymnasium.Env:
+    """With no render mode: one makes it simulate its exhaust too, at several times the cost."""
+    return gymnasium.make("LunarLander-v3")

@@ -5,6 +5,7 @@ Those types may exist only in the game's process, so they can be neither stored 
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping
 from enum import Enum, EnumMeta
 from typing import Any
@@ -24,6 +25,11 @@ def plain_key(key: Any) -> Any:
         if isinstance(key, kind):
             return kind(key)
     return None if key is None else str(key)
+
+
+def word_code(text: str) -> int:
+    """The number that stands for a text among a run's values."""
+    return zlib.crc32(text.encode(errors="replace")) % 1009
 
 
 def item_at(items: Any, key: Any) -> Any:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from breakplay.core.controls import Controls
+from breakplay.core.game import State
 from breakplay.core.masks import Legal
 
 WORST_SLIP = 3
@@ -24,6 +25,8 @@ class InputLimits:
     """At most `burst` inputs begin in any `window` steps."""
     jitter: float = 0.0
     """The standard deviation of the error in the time of each change."""
+    reaction: int = 0
+    """How long ago the values are that the player acts on."""
 
     @property
     def reach(self) -> int:
@@ -45,6 +48,8 @@ class Screen(Protocol):
 
     controls: Controls
     may_mask: bool
+    watch: Mapping[str, str]
+    """The spec's own names for values."""
 
     def legal(self) -> Legal | None:
         """What may be played now, or None for anything."""
@@ -55,6 +60,10 @@ class Controller(Protocol):
 
     memory: Any
     """What a saved state must hold for the run to go on."""
+
+    @property
+    def see(self) -> Callable[[State, float], None] | None:
+        """Is given the values and the reward before each step. None for one that plays blind."""
 
     def actions(self) -> Iterable[Any]:
         """The rest of the run, one action a step. A list, if they are all known in advance."""

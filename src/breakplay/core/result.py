@@ -51,6 +51,10 @@ class Result(NamedTuple):
     """The actions really played, after masks and jitter, as a sequence."""
     rare: tuple[str, ...] = ()
     """Values that were reported only later in the run, if the spec has `sometimes`."""
+    opening: bytes = b""
+    """The row of `values` before the first step, if the player sees."""
+    words: tuple[tuple[str, str], ...] = ()
+    """If the player sees: each text behind a code in `values`, after the name of its column."""
 
     @property
     def hit(self) -> bool:

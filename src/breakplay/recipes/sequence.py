@@ -143,6 +143,8 @@ class Sequence:
 class Playback:
     """A sequence in the middle of a run. `memory` has, by step, each row that a mask changed."""
 
+    see = None
+
     def __init__(self, rows: Inputs, screen: Screen, skipped: int, memory: dict[int, Any]) -> None:
         self._rows, self._screen, self._skipped, self.memory = rows, screen, skipped, memory
 

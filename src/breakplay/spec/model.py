@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
@@ -17,6 +18,7 @@ from breakplay.spec.properties import Property
 from breakplay.spec.table import Table, Text
 
 MAX_STEPS = 100_000
+SEES = "[player] sees"
 
 
 def _readable(text: str) -> str:
@@ -78,9 +80,25 @@ class MapTable(Table):
         return [self.cell] * (len(self.position) or 2)
 
 
-class PlayerTable(Table):
-    """What a person can do, in seconds."""
+def _seen(sees: Any) -> str | list[str]:
+    if sees == "all" or sees == ["all"]:
+        return "all"
+    if not isinstance(sees, list) or not sees or not all(isinstance(name, str) for name in sees):
+        raise ValueError('needs "all" or a list of names. For example: sees = ["x", "boss_x"]')
+    for name in sees:
+        tree = syntax.parse(name)
+        while isinstance(tree, ast.Subscript) and isinstance(tree.slice, ast.Constant):
+            tree = tree.value
+        if not isinstance(tree, ast.Name):
+            raise ValueError(f'"{name:.60}" is not the name of a value. Give it one in [watch].')
+    return sees
 
+
+class PlayerTable(Table):
+    """What a person can see and do. Times are in seconds."""
+
+    sees: Annotated[Any, AfterValidator(_seen)] = Field(None, examples=['"all"'])
+    reaction: float = Field(0.0, ge=0, le=10, examples=["0.25"])
     shortest_hold: float = Field(0.0, ge=0, le=60, examples=["0.08"])
     inputs_per_second: float | None = Field(None, ge=0.01, le=1000, examples=["6"])
     jitter: float = Field(0.0, ge=0, le=10, examples=["0.03"])
@@ -127,6 +145,12 @@ class Spec:
     @property
     def has_target(self) -> bool:
         return "unwanted" in self.target.model_fields_set
+
+    @property
+    def sees(self) -> str | list[str] | None:
+        """What a plan may read: "all", or these values. None if the hunt is blind."""
+        sees: str | list[str] | None = self.player.sees if self.player else None
+        return sees if self.has_target else None
 
     def require_target(self) -> None:
         if not self.has_target:
@@ -199,6 +223,8 @@ class Spec:
         texts += [("[target] unwanted", target.unwanted)]
         texts += [("[target] abandon", target.abandon or ""), ("[target] near", target.near or "")]
         texts += [("[target] kinds", text) for text in target.kinds]
+        if isinstance(self.sees, list):
+            texts += [(SEES, name) for name in self.sees]
         if not self.has_target:
             texts += [(f"[{item.kind}] {item.name}", item.expression) for item in self.properties()]
             texts += [("[map] position", text) for text in self.map.position]
@@ -217,11 +243,12 @@ class Spec:
                     readers.setdefault(name, []).append(key)
         return readers
 
-    def unreported(self, reported: Collection[str]) -> SpecError | None:
-        """The problems of names that the game was never seen to report."""
+    def unreported(self, reported: Collection[str], but: str = "") -> SpecError | None:
+        """The problems of names that the game was never seen to report, unless only the key `but`
+        reads them."""
         problems = []
         for name, keys in self.game_names().items():
-            if name in reported or name in self.game.sometimes:
+            if name in reported or name in self.game.sometimes or set(keys) == {but}:
                 continue
             built_in = *syntax.BUILT_IN, *syntax.UNLESS_REPORTED, "True", "False"
             hint = did_you_mean(name, [*reported, *self.watch, *built_in])

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from breakplay.core.names import Named
+from breakplay.core.names import Named, word_code
 from breakplay.errors import SpecError
 from breakplay.spec import runtime
 from breakplay.spec.compiler import Compiler
@@ -44,7 +44,9 @@ class Monitor:
             code.key = f"[watch] {name}"
             term = code.define(name, parse(spec.watch[name]))
             shown[name] = term.code
-            numbers.setdefault(_if_numeric(term.code) if term.type == "any" else term.code, name)
+            otherwise = f"word({name!r}, {term.code})" if spec.sees else "NAN"
+            number = _if_numeric(term.code, otherwise) if term.type == "any" else term.code
+            numbers.setdefault(number, name)
         target = spec.target
         code.key = "[target] unwanted"
         unwanted = parse(target.unwanted)
@@ -65,6 +67,8 @@ class Monitor:
             self.map_columns = _add_map_columns(spec, code, progress)
         self.labels: dict[str, str] = {}
         """The words for each `stage_code` that has been read since this was last cleared."""
+        self.words: set[tuple[str, str]] = set()
+        """Likewise each [watch] name with a text that it had, if the player sees."""
 
         self.shown = tuple(shown)
         self.names = (None, None, "score", *map(numbers.get, progress))
@@ -82,7 +86,8 @@ class Monitor:
                 f"return {hit}, {abandon}, ({row}), ({values})",
             ]
         )
-        scope = {**_scope(), "reported": set(spec.game.sometimes), "labels": self.labels}
+        scope = {**runtime_scope(), "reported": set(spec.game.sometimes), "labels": self.labels}
+        scope["word"] = self._word
         exec(compile(source, _FILE, "exec"), scope)  # Generated from checked trees alone.
         self.read: Callable[..., Reading] = scope["read"]
         self.reads_action = code.reads_action
@@ -111,6 +116,12 @@ class Monitor:
         unwanted, _, numbers, shown = self.read(state, reward, False, step, score, before, action)
         # Its numbers as well, or the search would take the time limit for progress.
         return reading if unwanted is True else (unwanted, reading[1], numbers, shown)
+
+    def _word(self, name: str, value: Any) -> float:
+        if not isinstance(value, str):
+            return math.nan
+        self.words.add((name, str(value)))
+        return word_code(value)
 
     def new_memory(self) -> list[Any]:
         return list(self._memory)
@@ -150,11 +161,11 @@ def _add_map_columns(spec: Spec, code: Compiler, row: list[str]) -> MapColumns:
     )
 
 
-def _if_numeric(code: str) -> str:
-    return f"({code} if {code}.__class__ in NUMERIC else NAN)"
+def _if_numeric(code: str, otherwise: str = "NAN") -> str:
+    return f"({code} if {code}.__class__ in NUMERIC else {otherwise})"
 
 
-def _scope() -> dict[str, Any]:
+def runtime_scope() -> dict[str, Any]:
     helpers = ("NAN", "FAR", "load", "number", "truth", "keep", "flat", "index", "compare")
     return {
         "__builtins__": {f.__name__: f for f in (float, int, bool, abs, min, max, slice)},

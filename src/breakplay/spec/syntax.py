@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import keyword
 import warnings
 
 from breakplay.errors import suggest
@@ -71,6 +72,13 @@ def names(tree: ast.expr) -> list[str]:
     called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
     found = (n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and id(n) not in called)
     return list(dict.fromkeys(found))
+
+
+def is_readable(name: str) -> bool:
+    """Of a game's value. Python reads some letters as others, and built-in names hide it."""
+    if not name.isidentifier() or keyword.iskeyword(name) or len(name) > 60:
+        return False
+    return (name not in BUILT_IN or name == "score") and names(parse(name)) == [name]
 
 
 _TOO_DEEP = f"nested over {MAX_DEPTH} levels deep. Move parts of it to [watch]."

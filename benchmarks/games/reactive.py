@@ -1,0 +1,80 @@
+"""Small games that need a player who watches. No search was tuned on these."""
+
+from __future__ import annotations
+
+import random
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+
+Outcome = tuple[dict[str, Any], float, bool]
+
+
+class Turret:
+    """An analogue stick turns a gun. A drone drifts, and a shot that misses heats the gun."""
+
+    action_space = spaces.Dict(
+        {"turn": spaces.Box(-1, 1, (1,), np.float32), "fire": spaces.Discrete(2)}
+    )
+    steps_per_second = 15
+
+    def reset(self, seed: int) -> dict[str, Any]:
+        self.random = random.Random(seed)
+        self.aim, self.heat, self.kills = 0.0, 0, 0
+        self._launch()
+        return self._state()
+
+    def step(self, action: dict[str, Any]) -> Outcome:
+        self.aim = min(max(self.aim + 9 * float(action["turn"][0]), -90), 90)
+        self.heat = max(self.heat - 1, 0)
+        if action["fire"] and not self.heat:
+            if abs(self.aim - self.drone) < 7:
+                self.kills += 1
+                self._launch()
+            else:
+                self.heat = 12
+        self.drift += self.random.gauss(0, 0.3)
+        self.drone = min(max(self.drone + self.drift, -90), 90)
+        return self._state(), 0.0, False
+
+    def _launch(self) -> None:
+        self.drone, self.drift = self.random.uniform(-70, 70), self.random.gauss(0, 1)
+
+    def _state(self) -> dict[str, Any]:
+        wind = self.random.gauss(0, 5)
+        values = {"aim": self.aim, "drone": self.drone, "heat": self.heat, "kills": self.kills}
+        return values | {"wind": wind}
+
+
+class Elements:
+    """A duel by turns. The foe's ward changes at random, and one spell beats each ward.
+
+    A wrong spell comes back. Spells need mana, which resting restores.
+    """
+
+    action_space = spaces.Discrete(4)
+    action_names = ("rest", "flame", "frost", "spark")
+    _BEATEN_BY: ClassVar[dict[str, int]] = {"ice": 1, "lava": 2, "water": 3}
+
+    def reset(self, seed: int) -> dict[str, Any]:
+        self.random = random.Random(seed)
+        self.hp, self.foe_hp, self.mana = 6, 20, 3
+        self.ward = self.random.choice(list(self._BEATEN_BY))
+        return self._state()
+
+    def legal_actions(self) -> list[int]:
+        return [0, 1, 2, 3] if self.mana else [0]
+
+    def step(self, action: int) -> Outcome:
+        self.mana = self.mana - 1 if action else 3
+        if action == self._BEATEN_BY[self.ward]:
+            self.foe_hp -= 1
+        elif action:
+            self.hp -= 1
+        if self.random.random() < 0.4:
+            self.ward = self.random.choice(list(self._BEATEN_BY))
+        return self._state(), 0.0, self.hp <= 0 or self.foe_hp <= 0
+
+    def _state(self) -> dict[str, Any]:
+        return {"ward": self.ward, "hp": self.hp, "foe_hp": self.foe_hp, "mana": self.mana}

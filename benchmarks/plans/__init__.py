@@ -1,0 +1,1 @@
+"""Game steps to a confirmed plan, against rivals that also watch the game."""
