@@ -78,3 +78,30 @@ class Elements:
 
     def _state(self) -> dict[str, Any]:
         return {"ward": self.ward, "hp": self.hp, "foe_hp": self.foe_hp, "mana": self.mana}
+
+
+class Rhythm:
+    """Notes fall in three lanes. A button must be pressed as its note lands, and only then."""
+
+    action_space = spaces.MultiBinary(3)
+    action_names = ("left", "middle", "right")
+    steps_per_second = 10
+
+    def reset(self, seed: int) -> dict[str, Any]:
+        self.random = random.Random(seed)
+        self.notes, self.points = [self._height() for _ in range(3)], 0
+        return self._state()
+
+    def step(self, action: Any) -> Outcome:
+        for lane, (height, pressed) in enumerate(zip(self.notes, action, strict=True)):
+            if pressed:
+                self.points = self.points + 1 if height <= 1 else max(self.points - 2, 0)
+            is_over = not height or (pressed and height <= 1)
+            self.notes[lane] = self._height() if is_over else height - 1
+        return self._state(), 0.0, False
+
+    def _height(self) -> int:
+        return self.random.randint(6, 14)
+
+    def _state(self) -> dict[str, Any]:
+        return {"notes": list(self.notes), "points": self.points}

@@ -57,7 +57,10 @@ def cell(task: Task, search: str) -> str:
 
 
 def table(tasks: list[Task]) -> str:
-    lines = ["| task | plans | CMA-ES | blind | PPO | ratio | with the proof |", "|---|" + "--:|" * 6]
+    lines = [
+        "| task | plans | CMA-ES | blind | PPO | ratio | with the proof |",
+        "|---|" + "--:|" * 6,
+    ]
     ratios: dict[Task, list[float]] = {}
     for task in tasks:
         cells = [cell(task, search) for search in ("plans", *RIVALS)]

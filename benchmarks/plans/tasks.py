@@ -33,9 +33,11 @@ TASKS = {
         Task("flappy_bird", _LARGE),
         Task("pong", _LARGE),
         Task("breakout", _LARGE),
+        Task("boxing", _LARGE),
         Task("turret", _SMALL, held_out=True),
         Task("elements", _SMALL, held_out=True),
+        Task("rhythm", _SMALL, held_out=True),
         Task("acrobot", _SMALL, held_out=True),
-        Task("boxing", _LARGE, held_out=True),
+        Task("mountain_car", _SMALL, held_out=True),
     )
 }

@@ -25,7 +25,7 @@ def replay(
     Parameters
     ----------
     finding
-        A finding's JSON file.
+        A finding's JSON file or, with --spec, a plan's.
     spec
         Play on this spec's game and target, in place of those in the finding.
     runs

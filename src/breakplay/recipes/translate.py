@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import islice, permutations
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from breakplay.core.controls import Controls, _Part
 from breakplay.core.names import plain_key
 from breakplay.recipes.sequence import Sequence
 
+_Recipe = TypeVar("_Recipe")
 _MOST_GUESSES, _MOST_NAMES = 24, 20_000
 
 
@@ -30,10 +31,10 @@ class Slot(NamedTuple):
         return not (self.name or self.values)
 
 
-class Translation(NamedTuple):
+class Translation(NamedTuple, Generic[_Recipe]):
     """A recipe's actions in today's controls."""
 
-    guesses: list[Sequence]
+    guesses: list[_Recipe]
     """Exactly one if there is no `doubt`. Otherwise, ways in which it might be played now."""
     doubt: str = ""
     is_whole: bool = True
@@ -64,7 +65,7 @@ def _names(part: _Part, keys: tuple[str, ...]) -> Iterator[tuple[str, dict[int, 
             yield ".".join((*keys, own) if isinstance(own, str) else keys), {}
 
 
-def translate(actions: list[Any], then: list[Slot], controls: Controls) -> Translation:
+def translate(actions: list[Any], then: list[Slot], controls: Controls) -> Translation[Sequence]:
     """`actions` were written for the controls `then`. Raises `ValueError` if they do not fit."""
     now = slots_of(controls)
     old = np.array([list(_numbers(action)) for action in actions], np.float64)

@@ -2,6 +2,6 @@
 
 from breakplay.report.gif import write_gif
 from breakplay.report.pages import write_replay, write_report
-from breakplay.report.words import recipe
+from breakplay.report.plans import in_words as recipe
 
 __all__ = ["recipe", "write_gif", "write_replay", "write_report"]

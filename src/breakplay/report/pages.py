@@ -55,7 +55,8 @@ def write_replay(replay: Replay, path: Path) -> None:
 
 
 def _scene(evidence: Evidence, speed: float | None, budget: int) -> Scene:
-    return scene(evidence.labels, evidence.finding.actions, evidence.recordings, speed, budget)
+    finding = evidence.finding
+    return scene(evidence.labels, finding.actions, evidence.recordings, speed, budget, finding.plan)
 
 
 def film_budget(films: int) -> int:

@@ -1,18 +1,19 @@
-"""A sequence and its runs on one time axis: animation, timeline and plots."""
+"""A recipe and its runs on one time axis: animation, timeline and plots."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from breakplay.exploits.play import Recording
 from breakplay.report.axes import Axis
 from breakplay.report.film import DEFAULT_SPEED, Film, film
+from breakplay.report.plans import Part, in_words, parts_of
 from breakplay.report.plots import Plot, Point, Style, plot
-from breakplay.report.timeline import Timeline, timeline
-from breakplay.report.words import Stretch, known_speed, number, recipe, stretches
+from breakplay.report.timeline import Lane, Timeline, lanes_of, timeline
+from breakplay.report.words import Stretch, known_speed, number, stretches
 
 _MAX_READINGS = 50_000  # Beyond this, live values beside the plots would outweigh the pictures.
 
@@ -31,6 +32,10 @@ class Scene:
     film: Film | None
     player: dict[str, Any] | None
     """What player.js reads."""
+    plan: list[Part]
+    """Empty for a sequence."""
+    fired: list[Lane]
+    """When each line of the plan decided the input, in the first run."""
 
 
 def scene(
@@ -39,9 +44,15 @@ def scene(
     recordings: Sequence[Recording],
     steps_per_second: float | None,
     budget: int,
+    plan: Mapping[str, Any] | None = None,
 ) -> Scene:
-    """Lay out a sequence with its runs. The first run's frames get about `budget` bytes."""
-    speed = known_speed(steps_per_second)
+    """Lay out a recipe with its runs. The first run's frames get about `budget` bytes.
+
+    A plan's inputs are those of that run.
+    """
+    speed, fired = known_speed(steps_per_second), recordings[0].fired if recordings else []
+    if plan and recordings:
+        labels, actions = recordings[0].labels, recordings[0].actions
     x = Axis.steps(max([len(labels), *(run.steps for run in recordings)]))
     plots, constants = _series(recordings, x)
     pictures = player = None
@@ -56,10 +67,11 @@ def scene(
             "realTime": speed is not None,
             "frames": pictures.frames,
             "inputs": _track(lead.labels),
+            "rules": _track(" ".join(map(str, lines)) for lines in fired),
             "values": [_track(map(number, lead.series.get(item.title, []))) for item in live],
         }
     return Scene(
-        recipe=recipe(labels, speed),
+        recipe=in_words(plan or labels, speed),
         stretches=stretches(labels),
         steps_per_second=speed,
         x=x,
@@ -69,6 +81,8 @@ def scene(
         recordings=recordings,
         film=pictures,
         player=player,
+        plan=parts_of(plan, speed) if plan else [],
+        fired=lanes_of([[f"line {n}" for n in lines] for lines in fired], x, by_number=True),
     )
 
 

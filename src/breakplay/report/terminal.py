@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from breakplay.exploits.checks.checkup import Checkup, counted
 from breakplay.report import recipe, verdicts
+from breakplay.report.plans import plan_lines
 
 if TYPE_CHECKING:
     from breakplay.exploits.findings.evidence import Evidence, Replay
@@ -32,7 +33,7 @@ def hunt_text(outcome: Outcome) -> str:
     for item in outcome.evidence:
         finding, chance = item.finding, outcome.random_play
         if finding.fault:
-            lines.append(f"{finding.name} ({finding.kind}): {recipe(item.labels, speed)}")
+            lines += _told(f"{finding.name} ({finding.kind}):", item, speed)
             notes = (*verdicts.fault_lines(finding), verdicts.shrinking(item), str(finding.file))
             lines += [f"  {note}" for note in notes if note]
             continue
@@ -42,9 +43,10 @@ def hunt_text(outcome: Outcome) -> str:
             verdicts.distinction(item),
             verdicts.shrinking(item),
             verdicts.timing(finding, speed),
+            verdicts.reacting(finding, speed),
         )
         lines += [
-            f"{finding.name}{f' ({group})' if group else ''}: {recipe(item.labels, speed)}",
+            *_told(f"{finding.name}{f' ({group})' if group else ''}:", item, speed),
             f"  Confirmed: {outcome.unwanted} in {finding.rate}{beside}.",
             *(f"  {note}" for note in notes if note),
             f"  {finding.file}",
@@ -60,13 +62,20 @@ def hunt_text(outcome: Outcome) -> str:
     return "\n".join([*lines, f"Report: {outcome.report}"])
 
 
+def _told(heading: str, item: Evidence, speed: float | None) -> list[str]:
+    if plan := item.finding.plan:
+        return [f"{heading} a plan.", *(f"    {line}" for line in plan_lines(plan, speed))]
+    return [f"{heading} {recipe(item.labels, speed)}"]
+
+
 def replay_text(played: Replay) -> str:
     finding = played.evidence.finding
+    labels, speed = played.evidence.labels, played.steps_per_second
     verb = verdicts.DOES[finding.kind]
     then = f" When found: {finding.rate}." if finding.runs else ""
     return "\n".join(
         [
-            recipe(played.evidence.labels, played.steps_per_second),
+            *(plan_lines(finding.plan, speed) if finding.plan else [recipe(labels, speed)]),
             f"Today it {verb} in {played.rate}.{then}",
             *([verdicts.failure(played.fault)] if played.fault else []),
         ]
@@ -107,7 +116,9 @@ def finding_json(item: Evidence, speed: float | None) -> dict[str, Any]:
         **{name: getattr(finding, name) for name in names},
         "fault": finding.fault and finding.fault._asdict(),
         "lower_bound": finding.rate.lower,
-        "recipe": recipe(item.labels, speed),
+        "recipe": recipe(item.told, speed),
+        "plan": finding.plan,
+        "reactions": [point._asdict() for point in finding.reactions],
         "apart": verdicts.distinction(item) or None,
         "shrunk_from": finding.shrunk_from and finding.shrunk_from._asdict(),
         "jitter": [point._asdict() for point in finding.jitter],
@@ -138,6 +149,7 @@ def recheck_json(item: Recheck) -> dict[str, Any]:
         "moved_to": item.moved_to and finding_json(item.moved_to, item.steps_per_second),
         "fault": item.fault and item.fault._asdict(),
         "other_exploits": [str(file.resolve()) for file in item.others],
+        "values_gone": item.unseen.gone if item.unseen else [],
         "doubt": item.doubt or None,
     }
 

@@ -42,16 +42,18 @@ def timeline(labels: Sequence[str], actions: Sequence[Any], x: Axis) -> Timeline
         return _curves(labels[0], rows, x)
     if distinct > MAX_LANES and several:
         if values <= {0, 1} and any("+" in label for label in labels):
-            return Timeline(_lanes([label.split("+") for label in labels], x), [])
+            return Timeline(lanes_of([label.split("+") for label in labels], x), [])
         return _curves(labels[0], rows, x)
-    return Timeline(_lanes([[label] for label in labels], x), [])
+    return Timeline(lanes_of([[label] for label in labels], x), [])
 
 
-def _lanes(held: list[list[str]], x: Axis) -> list[Lane]:
-    """Lanes in order of first use. If there are too many, the least used share the last."""
+def lanes_of(held: list[list[str]], x: Axis, by_number: bool = False) -> list[Lane]:
+    """In order of first use or `by_number`. Of too many, the least used share the last."""
     uses = Counter(name for names in held for name in names)
     own = dict(uses.most_common(MAX_LANES - 1)) if len(uses) > MAX_LANES else uses
     lanes = [(name, {name}) for name in uses if name in own]
+    if by_number:
+        lanes.sort(key=lambda lane: (len(lane[0]), lane[0]))
     if rest := uses.keys() - own.keys():
         lanes.append((count(len(rest), "other"), rest))
     return [

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from breakplay.report import words
+from breakplay.report.plans import in_words
 
 if TYPE_CHECKING:
     from breakplay.core import Fault
@@ -50,6 +51,8 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
         yield f"  On seed {finding.seed}, its recipe {still.replace('happens', 'makes it happen')}."
     if recheck.fault:
         yield f"  {failure(recheck.fault)}"
+    if recheck.unseen:
+        yield f"  {recheck.unseen}"
     if recheck.difference:
         step, names = recheck.difference
         when = f" ({words.duration(step, speed)})" if speed and step else ""
@@ -57,14 +60,14 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
     elif today and finding.trace:
         yield "  Its recorded run goes exactly as it did."
     if recheck.variant:
-        labels, rate = recheck.variant
-        yield f"  A variant hits in {rate.hits} of {rate.runs} runs: {words.recipe(labels, speed)}"
+        told, rate = recheck.variant
+        yield f"  A variant hits in {rate.hits} of {rate.runs} runs: {in_words(told, speed)}"
     if chance := recheck.random_play:
         yield f"  Random play hits in {chance.hits} of {chance.runs} runs."
     if recheck.others:
         yield "  The target is still reached, in another way that has no finding."
     if moved := recheck.moved_to:
-        yield f"  New recipe: {words.recipe(moved.labels, speed)}"
+        yield f"  New recipe: {in_words(moved.told, speed)}"
         new = moved.finding
         how = f"in {new.rate}" if recheck.repeats is None and new.runs else f"on seed {new.seed}"
         yield f"  It {'is a trap' if new.kind == 'trap' else DOES[new.kind]} {how}: {new.file}"
@@ -117,6 +120,13 @@ def fault_lines(finding: Finding) -> Iterator[str]:
 def shrinking(evidence: Evidence) -> str:
     if not (was := evidence.finding.shrunk_from):
         return ""
+    if plan := evidence.finding.plan:
+        rules = sum(len(s.get("rules", ())) + ("until" in s) for s in plan["stages"])
+        then = f"{words.count(was.rules, 'rule')} in {words.count(was.changes + 1, 'stage')}"
+        is_same = (was.rules, was.changes + 1) == (rules, len(plan["stages"]))
+        return "" if is_same else f"Shrunk from {then} to {rules} in {len(plan['stages'])}."
+    if was.rules:
+        return "It was found as a plan, but works without watching the game."
     changes = len(words.stretches(evidence.labels)) - 1
     return (
         f"Shrunk from {words.count(was.steps, 'step')} and {words.count(was.changes, 'change')} "
@@ -137,6 +147,22 @@ def timing(finding: Finding, speed: float | None) -> str:
             survived = error(finding.jitter[index - 1], speed)
             return f"It survives timing errors of {survived}, and {falls}."
     return f"Timing hardly matters: it survives errors of {error(finding.jitter[-1], speed)}."
+
+
+def reacting(finding: Finding, speed: float | None) -> str:
+    """Of a plan."""
+    if not (curve := finding.reactions):
+        return ""
+    works = [point for point in curve if point.rate.share >= _STILL_WORKS * finding.rate.share]
+    slower = [point for point in curve if not works or point.steps > works[-1].steps]
+    if not slower:
+        return f"It works even with a reaction time of {error(curve[-1], speed)}."
+    falls = f"falls to {words.percent(slower[0].rate.share)} at {error(slower[0], speed)}"
+    if not works:
+        return f"It needs just the reaction time that it was found with, and {falls}."
+    if not works[-1].steps:
+        return f"It needs instant reactions: it {falls}."
+    return f"It works with a reaction time of {error(works[-1], speed)}, and {falls}."
 
 
 def error(point: Jittered, speed: float | None) -> str:

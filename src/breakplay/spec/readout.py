@@ -61,9 +61,10 @@ def is_within(value: str, whole: str) -> bool:
 
 
 def _values(node: ast.AST) -> Iterator[str]:
-    base, keys = node, []
+    base, keys = node, list[ast.expr]()
     while isinstance(base, ast.Subscript):
-        base, keys = base.value, [*keys, base.slice]
+        keys.append(base.slice)
+        base = base.value
     if isinstance(base, ast.Name) and not any(syntax.names(key) for key in keys):
         yield ast.unparse(node)
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from breakplay.errors import BreakplayError, did_you_mean, suggest
@@ -14,10 +14,6 @@ from breakplay.spec import syntax
 from breakplay.spec.model import MAX_STEPS
 
 Document = dict[str, Any]
-
-
-class UnknownControl(BreakplayError):
-    """A plan is well formed, but names an action or a control that the game does not have."""
 
 
 def document_of(plan: Plan, slots: list[Slot]) -> Document:
@@ -62,12 +58,15 @@ def _written(move: Move, slots: list[Slot]) -> Any:
             items.append(name if is_clear else int(item))
         else:
             items.append(item)
-    if _have_names(slots) and len(slots) > 1:
-        return {slot.name: item for slot, item in zip(slots, items, strict=True) if item is not None}
+    if have_names(slots) and len(slots) > 1:
+        return {
+            slot.name: item for slot, item in zip(slots, items, strict=True) if item is not None
+        }
     return items[0] if len(slots) == 1 else items
 
 
-def _have_names(slots: list[Slot]) -> bool:
+def have_names(slots: list[Slot]) -> bool:
+    """Whether each has one of its own."""
     return len({slot.name.lower() for slot in slots} - {""}) == len(slots)
 
 
@@ -88,7 +87,7 @@ def _stage(document: Any, where: str, slots: list[Slot] | None) -> Stage:
     return Stage(tuple(rules), otherwise, until, _steps(document, where))
 
 
-def _check_keys(document: Any, where: str, known: Iterable[str]) -> None:
+def _check_keys(document: Any, where: str, known: Collection[str]) -> None:
     if not isinstance(document, dict):
         keys = ", ".join(f'"{key}"' for key in known)
         raise BreakplayError(f"{where} must be an object with keys among {keys}.")
@@ -118,18 +117,24 @@ def _test(text: Any, where: str) -> str:
 
 def _move(given: Any, where: str, slots: list[Slot] | None) -> Move:
     if slots is None:
+        items = given.values() if isinstance(given, dict) else given
+        if any(
+            isinstance(item, dict | list)
+            for item in (items if isinstance(given, dict | list) else ())
+        ):
+            raise BreakplayError(f"{where}: a move has one number, name or expression a control.")
         return ()
     if isinstance(given, dict):
-        names = [slot.name.lower() for slot in slots] if _have_names(slots) else []
+        names = [slot.name.lower() for slot in slots] if have_names(slots) else []
         for name in given:
             if name.lower() not in names:
                 hint = did_you_mean(name, [slot.name for slot in slots if names])
-                raise UnknownControl(f'{where}: the game has no control "{name:.60}".{hint}')
+                raise BreakplayError(f'{where}: the game has no control "{name:.60}".{hint}')
         by_name = {name.lower(): item for name, item in given.items()}
         given = [by_name.get(name) for name in names]
     items = given if isinstance(given, list) else [given] * (len(slots) if given is None else 1)
     if len(items) != len(slots):
-        raise UnknownControl(
+        raise BreakplayError(
             f"{where}: a move has {len(items)} of the game's controls, and it has {len(slots)}."
         )
     return tuple(_item(item, slot, where) for item, slot in zip(items, slots, strict=True))
@@ -139,7 +144,7 @@ def _item(item: Any, slot: Slot, where: str) -> float | str | None:
     if isinstance(item, str) and slot.values:
         if item.lower() not in (names := [name.lower() for name in slot.values]):
             hint = suggest(item, slot.values)
-            raise UnknownControl(f'{where}: the game has no action "{item:.60}".{hint}')
+            raise BreakplayError(f'{where}: the game has no action "{item:.60}".{hint}')
         return slot.low + names.index(item.lower())
     if isinstance(item, str):
         try:
@@ -151,9 +156,11 @@ def _item(item: Any, slot: Slot, where: str) -> float | str | None:
         return None
     is_number = isinstance(item, int | float) and abs(item) < 1e300
     # A bound in single precision is not quite the number that a person writes for it.
-    near = [end for end in (slot.low, slot.high) if is_number and math.isclose(item, end, rel_tol=1e-6)]
+    near = [
+        end for end in (slot.low, slot.high) if is_number and math.isclose(item, end, rel_tol=1e-6)
+    ]
     if not is_number or not (near or slot.low <= item <= slot.high):
-        raise UnknownControl(
+        raise BreakplayError(
             f"{where}: {item!r:.40} is not a move. "
             f"{slot.name or 'The control'} goes from {slot.low:g} to {slot.high:g}."
         )

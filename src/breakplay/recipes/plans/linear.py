@@ -39,8 +39,9 @@ Clause = Comparison | str
 @lru_cache(8192)
 def clauses_of(test: str) -> tuple[Clause, ...]:
     tree = parse(test)
-    is_and = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
-    return tuple(map(_clause, tree.values if is_and else [tree]))  # type: ignore[attr-defined]
+    if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
+        return tuple(map(_clause, tree.values))
+    return (_clause(tree),)
 
 
 def test_of(clauses: Iterable[Clause]) -> str:

@@ -30,8 +30,8 @@ class Plan:
 
     @property
     def rules(self) -> int:
-        """Its tests, whether they choose a move or end a stage, and its computed moves."""
-        return sum(1 for _ in expressions(self.stages))
+        """Its tests, whether they choose a move or end a stage."""
+        return sum(len(stage.tests) for stage in self.stages)
 
     @property
     def values(self) -> list[str]:

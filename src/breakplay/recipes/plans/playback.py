@@ -7,6 +7,7 @@ import random
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,9 @@ class PlanPlayback:
         self._stages, self._steps, self._limits, self._screen = stages, steps, limits, screen
         self._readout, self._tests, self._amounts = _compiled(stages, tuple(screen.watch.items()))
         controls, self._memory = screen.controls, list(self._readout.memory)
-        self._bounds = [*zip(controls.low.tolist(), controls.high.tolist(), controls.whole)]
+        self._bounds = [
+            *zip(controls.low.tolist(), controls.high.tolist(), controls.whole, strict=True)
+        ]
         self._rest: Row = controls.rest.tolist()
         self._errors = None if seed is None else random.Random(seed)
         self._lead = min(limits.reaction, limits.reach) if self._errors else 0
@@ -48,7 +51,7 @@ class PlanPlayback:
         self._changes: list[int] = []
         self._due: deque[tuple[int, Row]] = deque()
         self._rows: list[Row] = []
-        self.fired: list[tuple[int, ...]] = []
+        self._fired: list[tuple[int, ...]] = []
         """For each step, its stage and then the indices of the moves that decided it."""
 
     def see(self, state: State, reward: float) -> None:
@@ -69,6 +72,11 @@ class PlanPlayback:
 
     def played(self, steps: int) -> Sequence:
         return Sequence(np.array(self._rows[:steps], np.float64).reshape(-1, len(self._rest)))
+
+    def lines(self) -> list[list[int]]:
+        """For each step, the rules and defaults that decided it, numbered from 1."""
+        firsts = list(accumulate((len(stage.moves) for stage in self._stages), initial=1))
+        return [[firsts[stage] + index for index in moves] for stage, *moves in self._fired]
 
     def decide(self) -> Row | None:
         """The next step's input, or None if the plan is over or nothing can be played."""
@@ -102,7 +110,7 @@ class PlanPlayback:
             row = [own if values is None or own in values else new for own, values, new in slots]
         self._clock += 1
         self._rows.append(row)
-        self.fired.append(tuple(fired))
+        self._fired.append(tuple(fired))
         return row
 
     def _fill(self, row: list[Any], move: Move, sight: Any, legal: Legal | None) -> bool:

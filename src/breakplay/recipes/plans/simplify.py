@@ -28,8 +28,8 @@ def complexity(stages: Stages, controls: Controls) -> float:
     for stage in stages:
         total += _STAGE + _RULE * len(stage.tests) + _TERM * bool(stage.steps and stage.until)
         for clause in (clause for test in stage.tests for clause in clauses_of(test)):
-            is_sum = isinstance(clause, Comparison)
-            total += _CLAUSE + (_size(clause[0], clause[2]) if is_sum else _TERM)  # type: ignore[arg-type]
+            total += _CLAUSE
+            total += _TERM if isinstance(clause, str) else _size(clause.signal, clause.threshold)
         for item, idle in (pair for move in stage.moves for pair in zip(move, rest, strict=True)):
             if isinstance(item, str):
                 total += _RULE + _size(*sum_of(item))
@@ -91,8 +91,8 @@ def _rounder(number: float) -> Iterator[float]:
 def _fewer_stages(stages: Stages, _: Controls) -> Iterator[Stages]:
     size = len(stages) // 2
     while size > 1:
-        for first in range(0, len(stages) - size, size):
-            yield stages[:first] + stages[first + size :]
+        for start in range(0, len(stages) - size, size):
+            yield stages[:start] + stages[start + size :]
         yield without_stage(stages[: len(stages) - size + 1], len(stages) - size)
         size //= 2
     for index in range(len(stages)) if len(stages) > 1 else ():

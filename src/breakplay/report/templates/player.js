@@ -19,6 +19,7 @@ function attachPlayer(scene) {
   const run = JSON.parse(find("script").textContent);
   const [picture, toggle, slider] = [find("img"), find(".toggle"), find("input")];
   const readings = scene.querySelectorAll(".reading");
+  const lines = [...scene.parentElement.querySelectorAll(".plan li")];
   let position = 0;
   let shown = null;
   let request = null;
@@ -36,6 +37,10 @@ function attachPlayer(scene) {
     find(".input").textContent = find(".input").title = valueAt(run.inputs, step);
     const seconds = run.realTime ? `${(step / run.speed).toFixed(1)} s · ` : "";
     find(".time").textContent = `${seconds}step ${step} of ${run.steps}`;
+    const firing = valueAt(run.rules, step).split(" ");
+    for (const line of lines) line.classList.toggle("firing", firing.includes(line.dataset.line));
+    const texts = lines.filter((line) => line.matches(".firing")).map((line) => line.textContent);
+    if (lines.length) find(".rule").textContent = find(".rule").title = texts.join(" ");
     run.values.forEach((track, i) => (readings[i].textContent = valueAt(track, step)));
   }
 
