@@ -125,6 +125,8 @@ def _clause(node: ast.expr) -> Clause:
             sides = (left, right)
             is_plain = not any(isinstance(side, ast.Tuple | ast.List) for side in sides)
             if signal and is_plain and not any(term[0] in "'\"" for term, _ in signal):
+                if signal[0][1] < 0:  # So that two tests of one gap have one signal.
+                    return Comparison(scaled(signal, -1), _MIRRORED[_SYMBOLS[type(op)]], constant)
                 return Comparison(signal, _SYMBOLS[type(op)], 0.0 - constant)
     return ast.unparse(node)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -17,6 +18,7 @@ from breakplay.recipes.plans.linear import (
     test_of,
 )
 from breakplay.recipes.plans.stages import Stage, Stages, put, without_stage
+from breakplay.spec.readout import values_in
 
 Edits = Callable[[Stages, Controls], Iterator[Stages]]
 
@@ -67,7 +69,8 @@ def signals_of(stage: Stage) -> list[Signal]:
 
 def _size(signal: Signal, number: float) -> float:
     numbers = (number, *(abs(weight) for _, weight in signal if abs(weight) != 1))
-    return _TERM * len(signal) + _DIGIT * sum(map(_digits, numbers))
+    terms = sum(_TERM * len(values_in(term)) + _TERM / 2 * term.count("(") for term, _ in signal)
+    return terms + _DIGIT * sum(map(_digits, numbers))
 
 
 def _digits(number: float) -> float:
@@ -125,6 +128,19 @@ def _fewer_clauses(stage: Stage, _: Controls) -> Iterator[Stage]:
     for index, clauses in enumerate(map(clauses_of, stage.tests)):
         for place in range(len(clauses)) if len(clauses) > 1 else ():
             yield stage.with_test(index, test_of(put(clauses, place)))
+        for place, clause in enumerate(clauses):
+            for side in _sides(clause):
+                yield stage.with_test(index, test_of(put(clauses, place, side)))
+
+
+def _sides(clause: Clause) -> Iterator[Clause]:
+    """The two halves of a test of how far a sum is from zero."""
+    if isinstance(clause, Comparison) and len(clause.signal) == 1 and clause.signal[0][1] == 1:
+        inside = re.fullmatch(r"abs\(([^()]+)\)", clause.signal[0][0])
+        for sign in ("", "-") if inside else ():
+            yield from clauses_of(
+                f"{sign}({inside and inside[1]}) {clause.symbol} {clause.threshold}"
+            )
 
 
 def _plainer_signals(stage: Stage, _: Controls) -> Iterator[Stage]:
