@@ -1,4 +1,4 @@
-"""Small games whose faults need a player who watches. The search for plans was tuned on these."""
+"""Small games whose faults need a player who watches."""
 
 import math
 import random
@@ -132,3 +132,54 @@ class Fetch:
         places = {"": self.at, "key_": self.key, "door_": self.door, "cat_": self.cat}
         state = {name + axis: at[i] for name, at in places.items() for i, axis in enumerate("xy")}
         return state | {"has_key": self.has_key, "escaped": self.has_key and self.at == self.door}
+
+
+class Follow:
+    """A stick must keep a cursor on a wandering spot, with a button held."""
+
+    action_space = spaces.Dict({"stick": spaces.Box(-1, 1, (1,)), "dig": spaces.Discrete(2)})
+    steps_per_second = 10
+
+    def reset(self, seed):
+        self.random = random.Random(seed)
+        self.x, self.spot, self.close = 0.0, self.random.uniform(-5, 5), 0
+        return self._state()
+
+    def step(self, action):
+        self.x += float(action["stick"][0])
+        self.spot += self.random.uniform(-0.4, 0.4)
+        self.close += abs(self.x - self.spot) < 0.7 and bool(action["dig"])
+        return self._state(), 0.0, False
+
+    def _state(self):
+        return {"me": {"x": self.x}, "spot": [self.spot, 0.0], "close": self.close}
+
+
+class Gates:
+    """A sign names the one gate of three that is safe. After a gate, only resting is legal."""
+
+    action_space = spaces.Discrete(4)
+    action_names = ("rest", "red", "green", "blue")
+
+    def __init__(self, crash_at=None):
+        self.crash_at = crash_at
+
+    def reset(self, seed):
+        self.random, self.passed, self.tired = random.Random(seed), 0, False
+        return self._state()
+
+    def legal_actions(self):
+        return [0] if self.tired else [1, 2, 3]
+
+    def step(self, action):
+        assert action in self.legal_actions()
+        is_wrong = bool(action) and self.action_names[action] != self.sign
+        self.passed, self.tired = self.passed + (bool(action) and not is_wrong), bool(action)
+        if self.passed == self.crash_at:
+            raise IndexError("no such gate")
+        return self._state(), 0.0, is_wrong
+
+    def _state(self):
+        self.sign = self.random.choice(self.action_names[1:])
+        mask = [action in self.legal_actions() for action in range(4)]
+        return {"sign": self.sign, "passed": self.passed, "action_mask": mask}

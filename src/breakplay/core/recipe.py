@@ -80,6 +80,10 @@ class Recipe(Protocol):
         """The length of its longest run."""
 
     @property
+    def watches(self) -> bool:
+        """Whether it reacts to the game. If so, it is no simpler for being cut short."""
+
+    @property
     def key(self) -> bytes:
         """Equal for recipes that play alike."""
 
@@ -87,7 +91,7 @@ class Recipe(Protocol):
         """`skipped` steps were played before a saved state, which holds `memory`."""
 
     def prefix(self, steps: int) -> bytes | None:
-        """Equal for recipes whose first `steps` are alike; or None, if it cannot tell."""
+        """Equal for recipes whose first `steps` are alike; or None, if it `watches`."""
 
     def lasting(self, steps: int) -> Recipe:
         """Cut short, or going on as it ends."""

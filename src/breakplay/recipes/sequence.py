@@ -22,6 +22,7 @@ class Sequence:
     """A row of numbers for each step. In a game with masks, they are indices of legal actions."""
 
     __slots__ = ("rows",)
+    watches = False
 
     def __init__(self, rows: Inputs) -> None:
         self.rows = rows

@@ -159,7 +159,7 @@ def _item(item: Any, slot: Slot, where: str) -> float | str | None:
     near = [
         end for end in (slot.low, slot.high) if is_number and math.isclose(item, end, rel_tol=1e-6)
     ]
-    if not is_number or not (near or slot.low <= item <= slot.high):
+    if not is_number or not (near or slot.low <= item <= slot.high) or (slot.values and item % 1):
         raise BreakplayError(
             f"{where}: {item!r:.40} is not a move. "
             f"{slot.name or 'The control'} goes from {slot.low:g} to {slot.high:g}."

@@ -23,6 +23,7 @@ class Plan:
     limits: InputLimits = field(default_factory=InputLimits)
     jitter_seed: int | None = None
     """What its timing errors are drawn from. Without one, it makes none."""
+    watches = True
 
     @property
     def key(self) -> bytes:
