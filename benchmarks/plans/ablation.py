@@ -14,7 +14,7 @@ from breakplay.exploits.hunt import epoch
 from breakplay.exploits.search.plans import PlanEmitter
 from breakplay.exploits.search.plans.parts import Parts
 
-_BUDGETS = dict.fromkeys(("parry", "trade", "crossing", "fetch", "cartpole"), 40_000)
+_BUDGETS = dict.fromkeys(("parry", "trade", "crossing", "fetch"), 30_000) | {"cartpole": 50_000}
 
 
 def steps(task: str, parts: Parts, seeds: int, budget: int) -> float:
