@@ -10,7 +10,9 @@ import sys
 from statistics import geometric_mean, median
 
 from benchmarks.plans.measure import Record, load, measure, save
+from benchmarks.plans.stock import RUNS
 from benchmarks.plans.tasks import TASKS, Task
+from breakplay.recipes.plans.document import plan_of
 
 RIVALS = ("cma", "blind", "ppo")
 _LONGEST_PROOF = 40  # Runs.
@@ -73,6 +75,15 @@ def table(tasks: list[Task]) -> str:
         if rows := [pair for task, pair in ratios.items() if task.held_out in held_out]:
             means = (f"{geometric_mean(column):.2f}" for column in zip(*rows, strict=True))
             lines.append(f"| geometric mean, {title} | | | | | {' | '.join(means)} |")
+    found = [record for task in tasks for record in records_of(task, "plans") if record.plan]
+    if rules := [plan_of(record.plan, None).rules for record in found]:
+        lines += [
+            "",
+            f"Rules after shrinking: a median of {median(rules):g}, at most {max(rules)}.",
+        ]
+    for task in dict.fromkeys(record.task for record in found if record.stock is not None):
+        hits = ", ".join(str(record.stock) for record in found if record.task == task)
+        lines.append(f"{task} in the stock environment: {hits} of {RUNS} runs.")
     return "\n".join(lines)
 
 

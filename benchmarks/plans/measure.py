@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from unittest import mock
 
 from benchmarks.plans.rivals import RIVALS, run_rival
+from benchmarks.plans.stock import STOCK, stock_hits
 from benchmarks.plans.tasks import TASKS
-from breakplay.exploits.findings import Prover
+from breakplay.exploits.findings import Finding, Prover
 from breakplay.exploits.search import DefaultSearch
 from breakplay.spec import Spec
 from tests.exploits.quality.inline import hunt_inline
 
 RESULTS = Path(__file__).parent.parent / "results" / "plans.jsonl"
+_Steps = tuple[int | None, int | None]
 
 
 class Record(NamedTuple):
@@ -28,12 +30,17 @@ class Record(NamedTuple):
     proof: int | None
     """The steps of its final proof."""
     seconds: float = 0.0
+    plan: dict[str, Any] | None = None
+    """After shrinking."""
+    stock: int | None = None
+    """Its hits in the stock environment."""
 
     def cost(self, with_proof: bool) -> int:
         return self.budget if self.steps is None else self.steps - self.proof * (not with_proof)
 
 
-def hunt(spec: Spec, seed: int, budget: int) -> tuple[int | None, int | None]:
+def hunt(spec: Spec, seed: int, budget: int, shrunk: list[Finding] | None = None) -> _Steps:
+    """The steps to a finding, and those of its proof. With `shrunk`, it goes on and adds it."""
     prove, passed = Prover.prove, []
 
     async def metered(*arguments: Any) -> Any:
@@ -42,14 +49,24 @@ def hunt(spec: Spec, seed: int, budget: int) -> tuple[int | None, int | None]:
         return proof, runs
 
     with mock.patch.object(Prover, "prove", metered):
-        findings = hunt_inline(spec, DefaultSearch, seed, budget).findings
+        stage = "proof" if shrunk is None else "shrinking"
+        findings = hunt_inline(spec, DefaultSearch, seed, budget, (), stage).findings
+    if shrunk is not None:
+        shrunk += findings
     return (findings[0].found_at_step, passed[0]) if findings else (None, None)
 
 
 def measure(task: str, search: str, seed: int, budget: int) -> Record:
-    spec, began = TASKS[task].spec(blind=search != "plans"), time.monotonic()
-    found = run_rival(search, spec, seed, budget) if search in RIVALS else hunt(spec, seed, budget)
-    return Record(task, search, seed, budget, *found, round(time.monotonic() - began, 1))
+    spec, began, shrunk = TASKS[task].spec(blind=search != "plans"), time.monotonic(), []
+    if search in RIVALS:
+        found = run_rival(search, spec, seed, budget)
+    else:
+        found = hunt(spec, seed, budget, shrunk if search == "plans" else None)
+    record = Record(task, search, seed, budget, *found, round(time.monotonic() - began, 1))
+    for finding in shrunk:
+        stock = stock_hits(task, finding) if task in STOCK else None
+        record = record._replace(plan=finding.plan, stock=stock)
+    return record
 
 
 def load() -> list[Record]:

@@ -173,16 +173,11 @@ def _plainer_moves(stage: Stage, controls: Controls) -> Iterator[Stage]:
             yield from (stage.with_move(index, put(move, slot, option)) for option in options)
 
 
-PASSES: list[Edits] = [
+REMOVALS: list[Edits] = [
     _fewer_stages,
-    *(
-        partial(_in_each_stage, edits)
-        for edits in (
-            _fewer_rules,
-            _fewer_clauses,
-            _plainer_signals,
-            _rounder_thresholds,
-            _plainer_moves,
-        )
-    ),
+    *(partial(_in_each_stage, e) for e in (_fewer_rules, _fewer_clauses, _plainer_signals)),
+]
+PASSES: list[Edits] = [
+    *REMOVALS,
+    *(partial(_in_each_stage, edits) for edits in (_rounder_thresholds, _plainer_moves)),
 ]
