@@ -1,4 +1,4 @@
-"""Small games that need a player who watches. No search was tuned on these."""
+"""Small games that need a player who watches."""
 
 from __future__ import annotations
 
@@ -105,3 +105,36 @@ class Rhythm:
 
     def _state(self) -> dict[str, Any]:
         return {"notes": list(self.notes), "points": self.points}
+
+
+class Keeper:
+    """A ball comes at a goal, high or low. A save takes being there, and a jump for a high one."""
+
+    action_space = spaces.MultiDiscrete([3, 2])
+    action_names = ("run", "jump")
+    steps_per_second = 10
+
+    def reset(self, seed: int) -> dict[str, Any]:
+        self.random, self.y, self.saves = random.Random(seed), 0.0, 0
+        self._shoot()
+        return self._state()
+
+    def step(self, action: Any) -> Outcome:
+        run, jump = action
+        self.y += (0, -1.5, 1.5)[run]
+        self.ball_y, self.distance = self.ball_y + self.swerve, self.distance - 1
+        is_goal = not self.distance and (
+            abs(self.y - self.ball_y) > 2 or bool(jump) != self.is_high
+        )
+        if not self.distance and not is_goal:
+            self.saves += 1
+            self._shoot()
+        return self._state(), 0.0, is_goal
+
+    def _shoot(self) -> None:
+        self.ball_y, self.swerve = self.random.uniform(-5, 5), self.random.uniform(-0.3, 0.3)
+        self.distance, self.is_high = self.random.randint(10, 14), self.random.random() < 0.5
+
+    def _state(self) -> dict[str, Any]:
+        ball = {"y": self.ball_y, "distance": self.distance, "high": self.is_high}
+        return {"y": self.y, "ball": ball, "saves": self.saves}
