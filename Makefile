@@ -15,11 +15,14 @@ PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 demo: $(VENV)/has-atari
 	$(BIN)/breakplay hunt examples/ice_hockey.toml
 
+# Tests start thousands of processes, and each would compile the source if Python may not cache it.
 test: $(VENV)/has-test
+	$(BIN)/python -m compileall -q src
 	$(PYTEST)
 
 # What differs most between versions of Python: processes, stacks and syntax trees.
 test-short: $(VENV)/has-test-short
+	$(BIN)/python -m compileall -q src
 	$(PYTEST) tests/workers/test_pool.py tests/workers/test_platforms.py tests/spec/test_expressions.py tests/core/test_privacy.py
 
 lint: $(VENV)/has-test $(VENV)/has-lint

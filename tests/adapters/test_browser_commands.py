@@ -47,7 +47,7 @@ def test_the_planted_fault_is_found_shrunk_and_called_fixed(tmp_path):
     with Image.open(tmp_path / "roll.gif") as animation:
         assert animation.size == (480, 200) and animation.n_frames > 20
 
-    patched = "--spec", "vault_fixed.toml", "--budget", 50_000
+    patched = "--spec", "vault_fixed.toml", "--budget", 32_000
     (verdict,) = answer("recheck", finding["file"], *patched, *ONE, cwd=tmp_path)["findings"]
     assert verdict["verdict"] == "fixed"
 

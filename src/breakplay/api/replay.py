@@ -60,5 +60,5 @@ def replay_finding(
     if gif:
         if not played.evidence.recordings:
             raise BreakplayError("The game fails before its first picture, so there is no GIF.")
-        write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second)
+        write_gif(played.evidence.recordings[0], Path(gif), played.steps_per_second, found.plan)
     return played

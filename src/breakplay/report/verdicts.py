@@ -162,7 +162,8 @@ def reacting(finding: Finding, speed: float | None) -> str:
         return f"It needs just the reaction time that it was found with, and {falls}."
     if not works[-1].steps:
         return f"It needs instant reactions: it {falls}."
-    return f"It works with a reaction time of {error(works[-1], speed)}, and {falls}."
+    early = " A faster player must wait that long." * (works[0] is not curve[0])
+    return f"It works with a reaction time of {error(works[-1], speed)}, and {falls}.{early}"
 
 
 def error(point: Jittered, speed: float | None) -> str:

@@ -13,11 +13,12 @@ from breakplay.recipes.plans.linear import (
     Comparison,
     Signal,
     clauses_of,
+    opposite,
     sum_of,
     sum_text,
     test_of,
 )
-from breakplay.recipes.plans.stages import Stage, Stages, put, without_stage
+from breakplay.recipes.plans.stages import Rule, Stage, Stages, put, without_stage
 from breakplay.spec.readout import values_in
 
 Edits = Callable[[Stages, Controls], Iterator[Stages]]
@@ -143,6 +144,14 @@ def _sides(clause: Clause) -> Iterator[Clause]:
             )
 
 
+def _inverted(stage: Stage, _: Controls) -> Iterator[Stage]:
+    """A rule's move becomes the default, and the default a rule for when a clause fails."""
+    for index, (test, move) in enumerate(stage.rules):
+        for clause in clauses_of(test) if None not in move else ():
+            rules = (*put(stage.rules, index), Rule(str(opposite(clause)), stage.otherwise))
+            yield stage._replace(rules=rules, otherwise=move)
+
+
 def _plainer_signals(stage: Stage, _: Controls) -> Iterator[Stage]:
     for signal in signals_of(stage):
         for place, (term, weight) in enumerate(signal):
@@ -179,5 +188,5 @@ REMOVALS: list[Edits] = [
 ]
 PASSES: list[Edits] = [
     *REMOVALS,
-    *(partial(_in_each_stage, edits) for edits in (_rounder_thresholds, _plainer_moves)),
+    *(partial(_in_each_stage, edits) for edits in (_inverted, _rounder_thresholds, _plainer_moves)),
 ]
