@@ -59,7 +59,8 @@ class Plan:
         return replace(self, limits=replace(self.limits, jitter=limits.jitter), jitter_seed=seed)
 
     def complexity(self, controls: Controls) -> float:
-        return simplify.complexity(self.stages, controls)
+        parts = simplify.complexity, simplify.awkwardness
+        return sum(part(self.stages, controls) for part in parts)
 
     def passes(self, controls: Controls, bold: bool = False, masked: bool = False) -> list[Pass]:
         return [partial(_simpler, edits, controls) for edits in simplify.PASSES]
@@ -68,5 +69,5 @@ class Plan:
 def _simpler(edits: simplify.Edits, controls: Controls, plan: Plan) -> Iterator[Plan]:
     size = plan.complexity(controls)
     for stages in dict.fromkeys(edits(plan.stages, controls)):
-        if simplify.complexity(stages, controls) < size:
-            yield replace(plan, stages=stages)
+        if (edit := replace(plan, stages=stages)).complexity(controls) < size:
+            yield edit

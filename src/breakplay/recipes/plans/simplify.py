@@ -41,6 +41,15 @@ def complexity(stages: Stages, controls: Controls) -> float:
     return total
 
 
+def awkwardness(stages: Stages, controls: Controls) -> float:
+    """What makes it harder to read, but no larger: negations, and a default that acts."""
+    clauses = (own for stage in stages for test in stage.tests for own in clauses_of(test))
+    texts = [clause for clause in clauses if isinstance(clause, str)]
+    marks = sum(text.count("(") + 2 * text.count("!=") + text.count("not ") for text in texts)
+    rest = tuple(controls.rest.tolist())
+    return _TERM / 2 * marks + _INPUT * sum(s.otherwise != rest for s in stages if s.rules)
+
+
 def with_signal(stage: Stage, old: Signal, new: Signal, shift: float = 0.0) -> Stage:
     """Wherever it has the one signal it gets the other, whose thresholds are `shift` higher."""
 
@@ -152,6 +161,14 @@ def _inverted(stage: Stage, _: Controls) -> Iterator[Stage]:
             yield stage._replace(rules=rules, otherwise=move)
 
 
+def _untimed(stage: Stage, _: Controls) -> Iterator[Stage]:
+    """A test of how long something has held, or whether it did, becomes a test of that thing."""
+    for index, clauses in enumerate(map(clauses_of, stage.tests)):
+        for place, clause in enumerate(clauses):
+            if timed := re.match(r"(?:streak|prev)\(([^()]+)\)", str(clause)):
+                yield stage.with_test(index, test_of(put(clauses, place, timed[1])))
+
+
 def _plainer_signals(stage: Stage, _: Controls) -> Iterator[Stage]:
     for signal in signals_of(stage):
         for place, (term, weight) in enumerate(signal):
@@ -188,5 +205,8 @@ REMOVALS: list[Edits] = [
 ]
 PASSES: list[Edits] = [
     *REMOVALS,
-    *(partial(_in_each_stage, edits) for edits in (_inverted, _rounder_thresholds, _plainer_moves)),
+    *(
+        partial(_in_each_stage, edits)
+        for edits in (_inverted, _untimed, _rounder_thresholds, _plainer_moves)
+    ),
 ]
