@@ -15,9 +15,8 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.plans.blind", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
-    seeds, ratios = range(options.first_seed, options.first_seed + options.seeds), []
+    seeds, ratios = range(options.seeds), []
     print("| task | blind | seeing | ratio |\n|---|--:|--:|--:|")
     for task in (TASKS[name] for name in options.only):
         specs = task.spec(), replace(task.spec(), player=PlayerTable(sees="all"))
