@@ -9,7 +9,11 @@ import pytest
 
 from breakplay import load_spec, recheck_findings
 from breakplay.adapters import open_game
+from breakplay.exploits.explore.exploring import Explorer
+from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.search import DefaultSearch
 from breakplay.spec import spec_from_tables
+from breakplay.workers.pool import InlinePool
 from tests.support import ROOT, hunt_here
 
 
@@ -60,3 +64,20 @@ def found_shrunk_and_fixed(spec_file, patch):
     patch()
     assert verdicts() == ["fixed"]
     return finding
+
+
+def explored_and_hunted_and_fixed(spec_file, patch):
+    """The spec's one [never] and its target are found, and then both are fixed by `patch()`."""
+
+    def verdicts():
+        again = spec_file.parent / "again"
+        return [r.verdict for r in recheck_findings(out, workers=1, budget=4000, out=again)]
+
+    (out := spec_file.parent / "map").mkdir()
+    spec = load_spec(spec_file).for_exploring()
+    options = HuntOptions(spec, out, "default", DefaultSearch, 0, 8000, findings=1)
+    (finding,) = Explorer(options).run(InlinePool).findings
+    assert finding.kind == "never"
+    assert verdicts() == ["present"]
+    found_shrunk_and_fixed(spec_file, patch)
+    assert verdicts() == ["fixed"]

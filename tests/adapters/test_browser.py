@@ -1,6 +1,7 @@
 """Small pages in a real Chromium. Starting one is the cost, so most tests share a game."""
 
 import contextlib
+import gzip
 import math
 import os
 import shutil
@@ -172,6 +173,33 @@ def test_keys_and_clicks_arrive_as_a_browser_sends_them(game, folder, trusted):
             ["click", 20, trusted],
             ["click", 5, trusted],
         ]
+
+
+HOVER = """<body style="margin: 0"><p id="p" style="margin: 0"><b id="a">AA</b><b id="b">BB</b></p><script>
+let log = [], stamps = [], last, unpacked;
+for (const kind of ["over", "enter", "out", "leave"]) for (const id of "pab") for (const by of ["mouse", "pointer"]) {
+  document.getElementById(id).addEventListener(by + kind, (e) => log.push([e.type, id, e.target.id, e.relatedTarget?.id ?? ""]));
+}
+onkeydown = (event) => (last = event);
+onkeyup = (event) => stamps.push(event.timeStamp - last.timeStamp, Temporal.Now.instant().epochMilliseconds - Date.now());
+Promise.all(["a.txt.gz", "a.txt.br"].map((name) => fetch(name).then((reply) => reply.text()))).then((both) => (unpacked = both));
+</script>"""  # noqa: E501
+
+
+def test_hovering_event_times_and_packed_files_are_as_in_a_browser(tmp_path):
+    (tmp_path / "index.html").write_text(HOVER)
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"zip"))
+    (tmp_path / "a.txt.br").write_bytes(b"\x0b\x01\x80bro\x03")
+    options = {"actions": {"a": "click #a", "b": "click #b", "z": "z"}, "frames": 3}
+    options["values"] = {name: name for name in ("log", "stamps", "unpacked")}
+    states = []
+    for trusted in (False, True):
+        with opened(tmp_path, **options, trusted=trusted) as game:
+            states.append(list(steps(game, "a b none z z none"))[-1][0])
+    assert states[0] == states[1]
+    assert ["mouseover", "p", "b", "a"] in states[0]["log"]
+    assert states[0]["stamps"] == pytest.approx([100, 0])
+    assert states[0]["unpacked"] == ["zip", "bro"]
 
 
 def test_dialogs_are_answered_and_leaving_the_page_ends_the_run(game):

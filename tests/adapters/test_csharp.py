@@ -61,12 +61,13 @@ static class Program {
 }"""
 
 
-def build(source):
+def build(source, *more):
     """As the docs say, with the oldest C# that they promise."""
     need("mcs", "mono")
-    client = [sys.executable, "-m", "breakplay.clients", "Breakplay.cs"]
-    (source.parent / "Breakplay.cs").write_bytes(subprocess.check_output(client))
-    mcs = ["mcs", "-debug", "-langversion:6", "-warnaserror", source.name, "Breakplay.cs"]
+    for name in (clients := ["Breakplay.cs", *more]):
+        client = [sys.executable, "-m", "breakplay.clients", name]
+        (source.parent / name).write_bytes(subprocess.check_output(client))
+    mcs = ["mcs", "-debug", "-langversion:6", "-warnaserror", source.name, *clients]
     subprocess.run(mcs, cwd=source.parent, check=True)
 
 
@@ -104,6 +105,23 @@ def test_an_exception_is_a_crash_at_the_games_own_line(everything):
         assert game.legal_actions() == [0]
         game.step(1)
     assert (raised.value.cause, raised.value.where) == ("FormatException", "All.cs:29")
+
+
+def test_the_unity_component_steps_through_a_pause_and_seeds_the_new_scene(tmp_path):
+    """Against a stand-in for Unity's loop."""
+
+    def step(buttons, axis=1):
+        return game.step({"buttons": buttons, "axes": [axis]})[0]["x"]
+
+    shutil.copy(ROOT / "tests/adapters/unity_stand_in.cs", tmp_path / "Game.cs")
+    build(tmp_path / "Game.cs", "BreakplayUnity.cs")
+    with opened(tmp_path, ["mono", "--debug", "Game.exe"]) as game:
+        first = game.reset(1)
+        assert [step([0, 0]), step([1, 0]), step([1, 0]), step([0, 0])] == [2, 3, 3, 3]
+        assert game.reset(1) == first != game.reset(2)
+        assert step([0, 0], 0.5) == 1
+        with pytest.raises(EngineFault, match="FormatException"):
+            step([0, 1])
 
 
 def test_the_glue_in_the_docs_is_short_and_connects_a_game(tmp_path):

@@ -237,7 +237,7 @@ def test_a_wrong_option_names_its_cause(project, options, said):
     ("file", "text", "said"),
     [
         ("project.godot", "", "there is no project.godot"),
-        ("project.godot", "config_version=5", "Godot 3 projects only"),
+        ("project.godot", "config_version=5", "is for Godot 4, and godot3-server is Godot 3"),
         ("ball.png.import", "", "have not been imported. Run once:"),
         ("main.gd", "extends Node2D\nfunc (", "main.gd"),
     ],

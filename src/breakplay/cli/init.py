@@ -28,8 +28,8 @@ def init(
     Parameters
     ----------
     game
-        A Gymnasium id, an Atari ROM, file.py:name, a bundled game, an HTML file, or a command
-        in quotes.
+        A Gymnasium id, an Atari ROM, file.py:name, a bundled game, an HTML file, a pygame script,
+        a Godot project's folder, or a command in quotes.
     out
         The spec to write, or a folder for it. By default it is named after the game.
     option
@@ -53,7 +53,8 @@ def init(
     display.say(
         f'\nWrote {starter.file}. Its target, "{starter.unwanted}", is a placeholder.\n'
         f"Say there what must not happen, and then run:\n"
-        f"  breakplay check {file}\n  breakplay hunt {file}"
+        f"  breakplay check {file}\n  breakplay hunt {file}\n"
+        f"Or map where a player can get to:\n  breakplay explore {file} --time 2m"
     )
     return 0
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
 
@@ -20,6 +20,7 @@ ADAPTERS = {
     "browser": "breakplay.adapters.kinds.browser:BrowserAdapter",
     "bundled": "breakplay.adapters.kinds.bundled:BundledAdapter",
     "gymnasium": "breakplay.adapters.kinds.gymnasium:GymnasiumAdapter",
+    "pygame": "breakplay.adapters.kinds.pygame:PygameAdapter",
     "python": "breakplay.adapters.kinds.python:PythonAdapter",
     "atari": "breakplay.adapters.kinds.atari:AtariAdapter",
     "command": "breakplay.adapters.kinds.command:CommandAdapter",
@@ -85,6 +86,13 @@ class Adapter(Table):
         """Start the game in this process. A `GameError` is shown as the reason why it did not."""
         raise NotImplementedError
 
+    def prepare(self, folder: Path) -> None:
+        """Slow work that `open` would otherwise do against its time limit. It comes first."""
+
+    def repeat_advice(self) -> str:
+        """Where to look if runs do not repeat, if the user did not write the reset."""
+        return ""
+
     def use_temporary_folder(self, temporary: Path) -> None:
         """Called in a worker before `open`. The folder is removed even if the worker is killed."""
 
@@ -115,7 +123,7 @@ class Adapter(Table):
         return ""
 
     def source_files(self, folder: Path) -> dict[str, Path]:
-        """Files to watch for changes besides the spec's folder, each under a stable name."""
+        """Files and folders to watch for changes besides the spec's, each under a stable name."""
         return {}
 
     def for_cluster(self, folder: Path) -> tuple[Self, list[Path]]:
@@ -148,9 +156,32 @@ class Adapter(Table):
         return words[0], spec_file(out, last_part(words[0]))
 
     def chosen_options(self, game: Any) -> tuple[dict[str, Any], list[str]]:
-        """All options, if the open game had to choose some for itself, and any warnings."""
+        """All options, if the open game had to choose some for itself, and any warnings.
+
+        If they are not its own, the game is opened with them and asked again.
+        """
         return {}, []
 
     def starter_lines(self, chosen: dict[str, Any], toml: Callable[[Any], str]) -> Iterable[str]:
         """Lines of a first spec to follow its [game] table. They must write `chosen`."""
         return ()
+
+
+def option_lines(
+    table: str, chosen: dict[str, Any], offers: dict[str, str], toml: Callable[[Any], str]
+) -> Iterator[str]:
+    """`chosen` as TOML, with `offers` as comments in its `table`, and that table's values last."""
+    own = dict(chosen[table])
+    values = own.pop("values", {})
+    if others := {name: value for name, value in chosen.items() if name != table}:
+        yield "\n[game.options]"
+        yield from (f"{toml(name)} = {toml(value)}" for name, value in others.items())
+    yield f"\n[game.options.{table}]"
+    yield from (f"{name} = {toml(value)}" for name, value in own.items())
+    yield from (f"# {name} = {offer}" for name, offer in offers.items() if name not in own)
+    if values:
+        yield f"\n[game.options.{table}.values]  # Read after each step. Keep those that matter."
+        yield from (
+            f"{name if name.isascii() and name.isidentifier() else toml(name)} = {toml(source)}"
+            for name, source in values.items()
+        )

@@ -74,6 +74,11 @@ def names(tree: ast.expr) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def is_free(name: str) -> bool:
+    """Whether a game's value may be given this name. Its own `score` stands for the built-in."""
+    return is_readable(name) and (name == "score" or name not in BUILT_IN)
+
+
 def is_readable(name: str) -> bool:
     """Of a game's value. Python reads some letters as others, and built-in names hide it."""
     if not name.isidentifier() or keyword.iskeyword(name) or len(name) > 60:

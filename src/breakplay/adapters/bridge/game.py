@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ class BridgeGame:
 
     def __init__(self, launch: Launch) -> None:
         began = time.monotonic()
-        self._launch, self._engine = launch, Engine(launch)
+        self.launch, self._engine = launch, Engine(launch)
+        self.beat: Callable[[], None] = lambda: None
         hello = self._hello = self._engine.hello
         self.action_space, self.action_names = hello.space, hello.names
         self.steps_per_second = hello.steps_per_second
@@ -75,6 +77,11 @@ class BridgeGame:
             self._pace = (time.monotonic() - self._sent_at) / self._batch
         return outcome
 
+    def survey(self) -> dict[str, Any]:
+        """What one of our own clients sees in the game now. It is no part of the protocol."""
+        self._engine.ask("survey")
+        return self._engine.reply(lambda reply: dict(reply["survey"]))
+
     def close(self) -> None:
         self._engine.close()
 
@@ -93,20 +100,20 @@ class BridgeGame:
         """Make the engine ready for another run. Returns whether it had to be started again."""
         self._lasted.append(self._played if self._owed else self._ahead)
         self._coming, self._played = [], 0
-        fresh = self._launch.restart and self._used
+        fresh = self.launch.restart and self._used
         if self._owed and self._engine.usable and not fresh:
             self._drop_leftovers()
         self._owed, self._used = 0, True
         if self._engine.usable and not fresh:
             return False
         self._engine.close()
-        self._engine = Engine(self._launch)
+        self._engine = Engine(self.launch)
         if self._engine.hello != self._hello:
             raise GameError("it was started again, and its hello was not the same as before.")
         return True
 
     def _drop_leftovers(self) -> None:
-        patience = min(self._launch.timeout, _LEFTOVER_SECONDS)
+        patience = min(self.launch.timeout, _LEFTOVER_SECONDS)
         with contextlib.suppress(GameError):
             for owed in range(self._owed, 0, -1):
                 self.dropped += 1

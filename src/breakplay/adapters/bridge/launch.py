@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
-from breakplay.adapters.bridge import godot
+from breakplay.adapters.bridge.godot import command as godot
 from breakplay.adapters.kinds.command import CommandAdapter
 from breakplay.errors import GameError
 from breakplay.spec.table import Table, checked_options
@@ -19,7 +21,7 @@ MAX_OPTIONS = 30_000
 """Characters of JSON. They go in an environment variable, which Windows limits."""
 
 
-class _BridgeOptions(Table):
+class BridgeOptions(Table):
     ahead: int = Field(256, ge=1, le=4096, examples=["256"])
     restart: bool = Field(False, examples=["true"])
 
@@ -39,27 +41,36 @@ class Launch:
     """What to try if it never says hello."""
     data_variables: tuple[str, ...] = ()
     """Environment variables that are to name a temporary folder, where the game may save."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    on_wait: Callable[[], None] = lambda: None
+    """Called now and then while a reply is waited for."""
+    godot: int = 0
+    """Its version, if it is a Godot that our script drives."""
+    windowed: list[str] | None = None
+    """The command for a second process, which draws."""
 
 
 def launch_of(table: CommandAdapter, folder: Path) -> Launch:
     if any("\0" in word for word in table.command):
         raise GameError("a command cannot hold a null character.")
-    options, hint = dict(table.options), ""
-    data: tuple[str, ...] = ()
-    settings = checked_options(_BridgeOptions, options.pop("bridge", {}), "bridge")
+    options = dict(table.options)
+    settings = checked_options(BridgeOptions, options.pop("bridge", {}), "bridge")
     command = [_program(table.command[0], folder), *table.command[1:]]
-    wanted = options.pop("godot", None)
-    if godot.drives(command, folder, wanted):
-        command, options = godot.driven(command, folder, wanted, options, table.sometimes)
-        hint, data = " The Godot client was run with Godot 3.2.", godot.DATA_VARIABLES
-    elif wanted is None and godot.is_named(command):
-        hint = f" {godot.ONLY_3}"
-    text = json.dumps(options)
-    if len(text) > MAX_OPTIONS:
-        raise GameError(f"the options are over the limit of {MAX_OPTIONS:,} characters of JSON.")
+    pace, wanted = (table.timeout, settings.ahead, settings.restart), options.pop("godot", None)
+    if not godot.drives(command, folder, wanted):
+        return Launch(command, folder, options_text(options), *pace)
+    driven = godot.driven(command, folder, wanted, options, table.sometimes)
     return Launch(
-        command, folder, text, table.timeout, settings.ahead, settings.restart, hint, data
-    )
+        driven.command, folder, options_text(driven.options), *pace,
+        " The Godot client was run with Godot 3.2 and 4.6.", godot.DATA_VARIABLES,
+        godot=driven.major, windowed=driven.windowed,
+    )  # fmt: skip
+
+
+def options_text(options: dict[str, Any]) -> str:
+    if len(text := json.dumps(options)) > MAX_OPTIONS:
+        raise GameError(f"the options are over the limit of {MAX_OPTIONS:,} characters of JSON.")
+    return text
 
 
 def _program(name: str, folder: Path) -> str:

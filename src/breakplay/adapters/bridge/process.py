@@ -58,7 +58,9 @@ class GameProcess:
         self.log = Log()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
+        self._on_wait = launch.on_wait
         environment = os.environ | {
+            **launch.environment,
             "BREAKPLAY_PROTOCOL": str(VERSION),
             "BREAKPLAY_TOKEN": token,
             "BREAKPLAY_PORT": str(self._listener.getsockname()[1]),
@@ -122,6 +124,7 @@ class GameProcess:
             if not lines:
                 self._flush()
                 self.log.trim()
+                self._on_wait()
                 # A launcher may end well and leave the game running, so status 0 says nothing.
                 if not ready and self._process.poll():
                     self._hung_up = True

@@ -105,8 +105,10 @@ class _Request(BaseHTTPRequestHandler):
             self.close_connection = True  # No answer, so that the page sees a network error.
         elif file := served(root, path):
             with file.open("rb") as content:
-                kind = _TYPES.guess_type(file.name)[0] or "application/octet-stream"
-                self._begin(200, kind, os.fstat(content.fileno()).st_size)
+                kind, packing = _TYPES.guess_type(file.name)
+                is_build = packing in ("gzip", "br") and kind != "application/x-tar"
+                size, kind = os.fstat(content.fileno()).st_size, kind or "application/octet-stream"
+                self._begin(200, kind, size, packing if is_build else None)
                 if self.command == "GET":
                     shutil.copyfileobj(content, self.wfile)
         else:
@@ -115,8 +117,10 @@ class _Request(BaseHTTPRequestHandler):
 
     do_HEAD = do_GET  # Other methods, CONNECT among them, get "not implemented".
 
-    def _begin(self, status: int, kind: str, length: int) -> None:
+    def _begin(self, status: int, kind: str, length: int, packing: str | None = None) -> None:
         self.send_response(status)
+        if packing:  # As for Unity's game.wasm.br, which the browser is to unpack.
+            self.send_header("Content-Encoding", packing)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(length))
         self.send_header("Cache-Control", "max-age=31536000, immutable")

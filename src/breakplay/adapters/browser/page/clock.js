@@ -29,6 +29,28 @@ function getter(object, name, get) {
   Object.defineProperty(object, name, { get, configurable: true });
 }
 
+// An event keeps the time at which it was made. The browser's own get theirs as they set out,
+// or at the latest when it is first read.
+function stampEvents(win, time) {
+  const stamps = new WeakMap();
+  const stamped = (event) => (stamps.has(event) || stamps.set(event, time()), event);
+  getter(win.Event.prototype, "timeStamp", function () {
+    return stamps.get(stamped(this));
+  });
+  for (const name of ["Event", "CustomEvent", "KeyboardEvent", "MouseEvent", "PointerEvent"]) {
+    win[name] = win[name].prototype.constructor = new Proxy(win[name], {
+      construct: (...given) => stamped(Reflect.construct(...given)),
+    });
+  }
+  const moves = ["down", "up", "move", "over", "out"];
+  for (const type of [
+    "keydown", "keypress", "keyup", "click", "message",
+    ...moves.flatMap((move) => [`mouse${move}`, `pointer${move}`]),
+  ]) {
+    win.addEventListener(type, stamped, true);
+  }
+}
+
 function stopClock(win, fps) {
   const timers = new Map();
   const painters = new Map();
@@ -47,7 +69,18 @@ function stopClock(win, fps) {
   });
   win.Performance.prototype.now = read;
   getter(win.Performance.prototype, "timeOrigin", () => epoch);
-  getter(win.Event.prototype, "timeStamp", () => now);
+  stampEvents(win, () => now);
+  if (win.Temporal) {
+    const { Instant, Now } = win.Temporal;
+    const zoned = (zone = Now.timeZoneId()) => Now.instant().toZonedDateTimeISO(zone);
+    Object.assign(Now, {
+      instant: () => Instant.fromEpochMilliseconds(date()),
+      zonedDateTimeISO: zoned,
+      plainDateTimeISO: (zone) => zoned(zone).toPlainDateTime(),
+      plainDateISO: (zone) => zoned(zone).toPlainDate(),
+      plainTimeISO: (zone) => zoned(zone).toPlainTime(),
+    });
+  }
   getter(win.AnimationTimeline.prototype, "currentTime", () => now);
   getter(win.BaseAudioContext.prototype, "currentTime", () => now / 1000);
 

@@ -2,7 +2,7 @@
 
 function hands(win, inputs) {
   const places = new Map(); // Where each click came down.
-  let held = [];
+  let held = [], hovered = null;
 
   const down = (name) => held.some((index) => inputs[index].key === name);
   const keyOf = (input) => (down("Shift") && input.shifted) || input.key;
@@ -50,20 +50,41 @@ function hands(win, inputs) {
     if (typed) yield () => send("keypress", typed, typed);
   }
 
+  // The pointer leaves one element and enters another, with those around each.
+  function* crossings(target, send) {
+    const left = hovered?.isConnected ? hovered : null;
+    hovered = target;
+    const around = (element, other) =>
+      element && !element.contains(other) ? [element, ...around(element.parentElement, other)] : [];
+    const quiet = { bubbles: false, cancelable: false, composed: false };
+    for (const device of ["pointer", "mouse"]) {
+      if (left) yield send(left, `${device}out`, { relatedTarget: target });
+      for (const element of around(left, target)) {
+        yield send(element, `${device}leave`, { ...quiet, relatedTarget: target });
+      }
+      yield send(target, `${device}over`, { relatedTarget: left });
+      for (const element of around(target, left).reverse()) {
+        yield send(element, `${device}enter`, { ...quiet, relatedTarget: left });
+      }
+    }
+  }
+
   function* mouseEvents(input, pressed) {
     const point = place(input, pressed);
     const target = point && win.document.elementFromPoint(point.x, point.y);
     if (!target || target.closest(":disabled")) return;
+    const send = (element, type, fields) => () => {
+      const Kind = type.startsWith("mouse") ? win.MouseEvent : win.PointerEvent;
+      element.dispatchEvent(new Kind(type, {
+        ...common(), clientX: point.x, clientY: point.y, buttons: +type.endsWith("down"),
+        pointerId: 1, pointerType: "mouse", isPrimary: true, ...fields,
+      }));
+    };
+    if (target !== hovered) yield* crossings(target, send);
     const types = pressed
       ? ["pointermove", "mousemove", "pointerdown", "mousedown"]
       : ["pointerup", "mouseup", ...(point.target === target ? ["click"] : [])];
-    for (const type of types) {
-      const Kind = type.startsWith("mouse") ? win.MouseEvent : win.PointerEvent;
-      yield () => target.dispatchEvent(new Kind(type, {
-        ...common(), clientX: point.x, clientY: point.y, buttons: +type.endsWith("down"),
-        detail: +!type.endsWith("move"), pointerId: 1, pointerType: "mouse", isPrimary: true,
-      }));
-    }
+    for (const type of types) yield send(target, type, { detail: +!type.endsWith("move") });
     if (pressed) yield () => target.focus?.({ preventScroll: true });
   }
 

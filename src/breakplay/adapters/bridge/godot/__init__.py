@@ -1,0 +1,1 @@
+"""A Godot project, driven by the scripts in `breakplay/clients`."""

@@ -1,0 +1,1 @@
+"""A pygame script, which `breakplay.clients.pygame` runs in a process of its own."""
