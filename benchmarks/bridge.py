@@ -7,6 +7,7 @@ parses the replies. Clock speeds need an idle machine; processor time is shown f
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 import shutil
@@ -38,8 +39,10 @@ class Speed(NamedTuple):
 
 
 def moment(steps: int) -> tuple[int, float, float]:
-    me = psutil.Process()
-    used = sum(sum(process.cpu_times()[:2]) for process in (me, *me.children(recursive=True)))
+    me, used = psutil.Process(), 0.0
+    for process in (me, *me.children(recursive=True)):
+        with contextlib.suppress(psutil.NoSuchProcess):  # Its parent has counted it.
+            used += sum(process.cpu_times()[:4])
     return steps, time.perf_counter(), used
 
 

@@ -19,8 +19,8 @@ class Player:
         self.rect.move_ip(right * speed, down * speed)
         if self.rect.collidelist(WALLS) >= 0:
             self.rect = before
-            if speed == ROLL and down:  # A roll glances off a wall.
-                self.rect.move_ip(right * 3 * speed, 0)  # The fault: it should slide along it.
+            if speed == ROLL and down:  # The fault: it glances the wrong way. Remove this.
+                self.rect.move_ip(right * 3 * speed, 0)
         self.rect.clamp_ip(screen.get_rect())
 
 
