@@ -19,7 +19,7 @@ import numpy as np
 
 from breakplay import Match, load_match, run_arena, run_ghosts, tune_agent
 from breakplay.ghosts.agents.adaptive import Adaptive
-from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.episodes import play_agent
 from breakplay.ghosts.bench.scenario import prepare
 from breakplay.ghosts.worlds.fights import Duel
 from breakplay.ghosts.worlds.protocol import WorldOptions
@@ -70,7 +70,10 @@ def measure(label: str, folder: Path) -> None:
         for part in (first_part(match, match.seconds / 10), match)
     )
     spent = cpu_seconds(
-        lambda: play(scenario, Adaptive, 0), lambda: run_ghosts(folder, workers=1), short, long
+        lambda: play_agent(scenario, Adaptive, 0),
+        lambda: run_ghosts(folder, workers=1),
+        short,
+        long,
     )
     run, whole, slower = match.seconds / spent[0], match.seconds / spent[1], spent[3] / spent[2]
     memory = peak_megabytes(short), peak_megabytes(long)

@@ -66,12 +66,12 @@ def found_shrunk_and_fixed(spec_file, patch):
     return finding
 
 
-def explored_and_hunted_and_fixed(spec_file, patch):
+def explored_and_hunted_and_fixed(spec_file, patch, budget):
     """The spec's one [never] and its target are found, and then both are fixed by `patch()`."""
 
     def verdicts():
         again = spec_file.parent / "again"
-        return [r.verdict for r in recheck_findings(out, workers=1, budget=4000, out=again)]
+        return [r.verdict for r in recheck_findings(out, workers=1, budget=budget, out=again)]
 
     (out := spec_file.parent / "map").mkdir()
     spec = load_spec(spec_file).for_exploring()

@@ -10,7 +10,7 @@ import pytest
 
 from breakplay import load_match, run_arena
 from breakplay.ghosts.agents.adaptive import Adaptive
-from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.episodes import play_agent
 from breakplay.ghosts.bench.scenario import prepare
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.ghosts.worlds.fights import Duel
@@ -87,4 +87,4 @@ def scenario_of(match, fire_back=True, **duel):
 
 
 def run_of(scenario, make=Adaptive, seed=0, **parameters):
-    return play(scenario, functools.partial(make, **parameters), seed, detailed=True)
+    return play_agent(scenario, functools.partial(make, **parameters), seed, detailed=True)

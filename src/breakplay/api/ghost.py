@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.choice import Value
 from breakplay.ghosts.bench.preparation import (
     AgentName,
     BenchOptions,
-    choose_agents,
+    choose_bots,
+    usual_runs,
 )
 from breakplay.ghosts.bench.results import GhostResult
 from breakplay.ghosts.bench.runner import OnProgress, open_runner, spawn_seeds
@@ -27,6 +27,7 @@ def run_ghosts(
     matches: Sources,
     *,
     agent: AgentName = "adaptive",
+    world: AgentName | None = None,
     parameters: Mapping[str, Value] | None = None,
     against: AgentName | None = None,
     against_parameters: Mapping[str, Value] | None = None,
@@ -35,13 +36,14 @@ def run_ghosts(
     ghosts: str = "reactive",
     duel: Mapping[str, float] | None = None,
     objective: str = "score",
-    runs: int = 1,
+    runs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     cluster: str | None = None,
     timeout: float = 10.0,
     columns: str | Path | None = None,
     out: str | Path | None = None,
+    chat: bool = False,
     on_progress: OnProgress | None = None,
 ) -> GhostResult:
     """Play an agent through each match, `runs` times, and another `against` it on the same seeds.
@@ -49,23 +51,25 @@ def run_ghosts(
     `matches` are `Match` objects, their folders, or folders of them, in the order in which they
     were played: an agent knows those before it on the same level, and those in `earlier`. Where
     there is no map, `level` holds matches to learn it from, in place of the tested one. `out` is a
-    folder for the report. Raises `BreakplayError` for bad input or an agent that fails.
+    folder for the report. With a `world` of your own, as in docs/worlds.md, that is what is tested.
+    Raises `BreakplayError` for bad input or an agent that fails.
 
     Workers are spawned, so a script must call this under `if __name__ == "__main__":`.
     """
-    options = BenchOptions(ghosts, duel or {}, objective, runs, seed, workers, timeout)
-    if against is None and against_parameters:
-        raise BreakplayError("Name the agent that those parameters are for, with --against.")
-    choices = choose_agents((agent, parameters), (against, against_parameters))
+    options = BenchOptions(ghosts, duel or {}, objective, runs, seed, workers, timeout, chat)
+    choices, rules = choose_bots(
+        world, (agent, parameters), (against, against_parameters), objective
+    )
     folder = claim_folder(out, "ghost")
-    loaded, scenarios, known = options.open_matches(matches, earlier, level, columns)
+    loaded, scenarios, known = options.open_matches(matches, earlier, level, columns, rules)
+    runs = runs or (1 if choices[0].is_world else usual_runs(loaded.values()))
     spans = in_order(scenarios, known)
     if workers is None:
-        play = runs * len(choices) * sum(match.seconds for match in loaded.values())
+        play = runs * (len(choices) + 1) * sum(match.seconds for match in loaded.values())
         light = play < _WORTH_WORKERS and all(choice.bundled for choice in choices)
         workers = 1 if light else all_cores()
     with open_runner(spans, choices, workers, timeout, cluster, on_progress) as runner:
-        runner.expected = len(choices) * len(spans) * runs
+        runner.expected = (len(choices) + (not choices[0].is_world)) * len(spans) * runs
         seeds = spawn_seeds(seed, "ghost", runs)
         result = runner.compare(choices, loaded, spans, seeds, options, detailed=bool(folder))
     return write_ghost_result(result, folder) if folder else result

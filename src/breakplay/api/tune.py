@@ -13,7 +13,7 @@ from breakplay.ghosts.bench.preparation import (
     BenchOptions,
     check_whole,
     check_word,
-    choose_agents,
+    choose_bots,
 )
 from breakplay.ghosts.bench.results import Tuning
 from breakplay.ghosts.bench.runner import OnProgress, open_runner, spawn_seeds
@@ -28,11 +28,12 @@ def tune_agent(
     matches: Sources,
     *,
     agent: AgentName = "adaptive",
+    world: AgentName | None = None,
     parameters: Mapping[str, Value] | None = None,
     trials: int | None = None,
     grid: int | None = None,
     hold_out: str | None = None,
-    against: AgentName = "plain",
+    against: AgentName | None = None,
     against_parameters: Mapping[str, Value] | None = None,
     earlier: Sources = (),
     level: Sources = (),
@@ -46,14 +47,16 @@ def tune_agent(
     timeout: float = 10.0,
     columns: str | Path | None = None,
     out: str | Path | None = None,
+    chat: bool = False,
     on_progress: OnProgress | None = None,
 ) -> Tuning:
     """Search an agent's declared parameters, then test the best `against` another on held-out play.
 
     With `trials`, Optuna searches; otherwise a grid of `grid` points a side, by default 11.
+    By default the other is `plain`, or a world's own defaults.
     `parameters` are held fixed. `hold_out` is "matches" or "time". The rest is as `run_ghosts`.
     """
-    options = BenchOptions(ghosts, duel or {}, objective, runs, seed, workers, timeout)
+    options = BenchOptions(ghosts, duel or {}, objective, runs, seed, workers, timeout, chat)
     if trials is not None and grid is not None:
         raise BreakplayError("Give --trials for a search by Optuna or --grid for a grid, not both.")
     check_whole("trials", trials, 1, MOST_TRIALS)
@@ -61,9 +64,11 @@ def tune_agent(
     check_word("hold-out", hold_out or "time", ("matches", "time"))
     if trials:
         need_optuna()
-    choice, rival = choose_agents((agent, parameters), (against or "plain", against_parameters))
+    (choice, rival), rules = choose_bots(
+        world, (agent, parameters), (against, against_parameters), objective, needs_rival=True
+    )
     folder = claim_folder(out, "tune")
-    loaded, scenarios, known = options.open_matches(matches, earlier, level, columns)
+    loaded, scenarios, known = options.open_matches(matches, earlier, level, columns, rules)
     parts = split(known, scenarios, hold_out)
     spans, workers = parts.tuning + parts.held_out, workers or all_cores()
     with open_runner(spans, [choice, rival], workers, timeout, cluster, on_progress) as runner:
@@ -72,11 +77,11 @@ def tune_agent(
         ranges = {name: span for name, span in ranges.items() if name not in (parameters or {})}
         if not ranges:
             raise BreakplayError(
-                f"The agent {choice.name} has nothing left to tune. An agent declares what can "
+                f"{choice.title} has nothing left to tune. It declares what can "
                 'be tuned as in: make.parameters = {"range": (1.0, 8.0)}'
             )
         fresh = spawn_seeds(seed, "held out", max(runs, 10))
-        runner.expected = 2 * len(parts.held_out) * len(fresh)
+        runner.expected = (3 - choice.is_world) * len(parts.held_out) * len(fresh)
         seeds = spawn_seeds(seed, "tune", runs)
         tried = search(
             runner, choice, ranges, parts.tuning, seeds, objective, points=grid or 11, trials=trials

@@ -26,7 +26,9 @@ _LOG_SECONDS = 5.0
 @dataclass(frozen=True, kw_only=True)
 class GhostOptions:
     agent: str = "adaptive"
-    """adaptive, plain, your own as file.py:name, or the agent.json of a tuning."""
+    """adaptive, plain, still, your own as file.py:name, or the agent.json of a tuning."""
+    world: str | None = None
+    """Your own code that moves a bot and keeps score, as file.py:name or a spec; tanks; or duel."""
     risk: float | None = None
     """From 0, which avoids where others kill, to 1, which seeks where they die. By default 0.5."""
     memory: float | None = None
@@ -34,7 +36,7 @@ class GhostOptions:
     set: Repeated = None
     """A parameter of the agent, as NAME=VALUE. Can be repeated."""
     against: str | None = None
-    """Another agent, to compare with on the same seeds. For tune, by default plain."""
+    """Another agent or world, to compare on the same seeds. For tune, by default plain."""
     against_set: Repeated = None
     """A parameter of that agent, as NAME=VALUE. Can be repeated."""
     fail_if_worse: bool = False
@@ -48,11 +50,11 @@ class GhostOptions:
     level: Annotated[list[Path] | None, Parameter(consume_multiple=False)] = None
     """With no map, a match to learn the level from, in place of the tested one. Can be repeated."""
     ghosts: str = "reactive"
-    """reactive ghosts also fire back at the agent; recorded ones fire only their recorded shots."""
+    """reactive ghosts fight the agent as in a real match; recorded is the paper's procedure."""
     duel: Repeated = None
     """A setting of the duel model, as in reaction=0.25. Can be repeated."""
     runs: int | None = None
-    """Spawn seeds for each match. By default 1 for ghost and 2 for tune."""
+    """Spawn seeds for each match. By default up to 10 for ghost, and 2 for tune."""
     seed: int = 0
     """The same seed gives the same result."""
     workers: int | None = None
@@ -65,13 +67,30 @@ class GhostOptions:
     """A TOML file that maps the column names and units of CSV matches."""
     out: Path | None = None
     """A folder for report.html, the episodes and the result."""
+    chat: bool = False
+    """Keep the players' chat in the report's episodes."""
     json: bool = False
     """Print one JSON object."""
 
     def arguments(self) -> dict[str, Any]:
         named = {"risk": self.risk, "memory": self.memory}
-        passed = ("agent", "objective", "ghosts", "seed", "workers", "timeout", "columns", "out")
-        optional = {"against": self.against, "runs": self.runs, "cluster": self.cluster}
+        passed = (
+            "agent",
+            "objective",
+            "ghosts",
+            "seed",
+            "workers",
+            "timeout",
+            "columns",
+            "out",
+            "chat",
+        )
+        optional = {
+            "against": self.against,
+            "runs": self.runs,
+            "world": self.world,
+            "cluster": self.cluster,
+        }
         return {
             **{name: getattr(self, name) for name in passed},
             **{name: value for name, value in optional.items() if value is not None},
@@ -102,7 +121,8 @@ def ghost(matches: list[Path], /, *, options: GhostOptions | None = None) -> int
     from breakplay.report.ghosts.text import ghost_text
 
     options = options or GhostOptions()
-    if (options.fail_if_worse or options.fail_unless_better) and options.against is None:
+    has_rival = options.against is not None or options.against_set
+    if (options.fail_if_worse or options.fail_unless_better) and not has_rival:
         raise BreakplayError("To fail on a comparison, name the other agent: --against plain")
     result = run_ghosts(matches, **options.arguments())
     display.show(ghost_json(result) if options.json else ghost_text(result))

@@ -5,5 +5,7 @@ import sys
 from pathlib import Path
 
 parser = argparse.ArgumentParser("python -m breakplay.clients", description=__doc__)
-parser.add_argument("file", choices=("Breakplay.cs", "BreakplayUnity.cs", "breakplay.gd"))
+parser.add_argument(
+    "file", choices=("Breakplay.cs", "BreakplayUnity.cs", "breakplay.gd", "breakplay_recorder.gd")
+)
 sys.stdout.buffer.write(Path(__file__).with_name(parser.parse_args().file).read_bytes())

@@ -10,7 +10,7 @@ from breakplay import BreakplayError, Order, load_match, run_ghosts
 from breakplay.bundled.tanks import rules
 from breakplay.ghosts.agents.adaptive import Adaptive, Plain
 from breakplay.ghosts.bench.checking import check_match
-from breakplay.ghosts.bench.episodes import play
+from breakplay.ghosts.bench.episodes import play_agent
 from breakplay.ghosts.bench.scenario import Scenario
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.ghosts.worlds.tracks import GhostTracks, resample
@@ -43,7 +43,7 @@ def watched(scenario, ticks=None):
             told.append(view)
             return super().act(view)
 
-    return play(scenario, Spy, 0, ticks, detailed=True), told[0], told[1:]
+    return play_agent(scenario, Spy, 0, ticks, detailed=True), told[0], told[1:]
 
 
 def test_ghosts_are_where_the_recording_has_them_with_the_agent_present():
@@ -83,7 +83,7 @@ def test_ghosts_come_and_go_and_never_slide_through_a_teleport():
 @EITHER
 def test_episodes_follow_one_another_and_start_at_spawn_points(make):
     scenario = scenario_of(make())
-    run, rate, graph = run_of(scenario), scenario.tracks.rate, scenario.world.graph
+    run, rate, graph = run_of(scenario), scenario.tracks.rate, scenario.rules.graph
     ticks = [(round(e.start * rate), round(e.end * rate)) for e in run.episodes]
     assert [start for start, _ in ticks] == [0] + [end + 1 for _, end in ticks[:-1]]
     assert ticks[-1][1] == scenario.tracks.ticks - 1
@@ -117,7 +117,7 @@ def test_memory_carries_the_deadly_corridor_into_the_next_match():
 
     def crossings(memory):
         card = run_ghosts(matches, parameters={"risk": 0, "memory": memory}).agent
-        graph, taken = card.spans[1].scenario.world.graph, card.runs[1][0].taken
+        graph, taken = card.spans[1].scenario.rules.graph, card.runs[1][0].taken
         return sum(taken[edge] for edge in graph.road(graph.place((30, 0, 0))))
 
     assert crossings(1) == 0 < crossings(0) - 3
@@ -275,7 +275,7 @@ def test_the_four_real_matches_run():
         (),
     ]
     for index, tested in enumerate(result.matches):
-        card, graph = result.agent.only(index), result.agent.spans[index].scenario.world.graph
+        card, graph = result.agent.only(index), result.agent.spans[index].scenario.rules.graph
         assert min(card.kills, card.deaths) > 10
         assert tested.kills_in_sight > len(tested.match.kills) / 2
         assert any(edge.teleport for edge in graph.edges)

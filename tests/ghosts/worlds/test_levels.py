@@ -94,6 +94,6 @@ def test_players_who_stand_still_give_a_level_of_one_place():
 
 def test_the_level_can_be_learnt_from_another_match():
     result = run_ghosts(ladder(20), level=ladder(name="long"))
-    assert result.agent.spans[0].scenario.world.settings()["learnt_from"] == "long"
+    assert result.agent.spans[0].scenario.rules.settings()["learnt_from"] == "long"
     with pytest.raises(BreakplayError, match="no --level match covers"):
         run_ghosts(ladder(20), level=match_of([walker("ann", STOREYS, 30)]))

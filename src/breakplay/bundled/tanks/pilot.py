@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from breakplay.bundled.tanks import rules
-from breakplay.bundled.tanks.bots import HABITS, Bot
+from breakplay.bundled.tanks.bots import HABITS, Bot, Habit
 from breakplay.bundled.tanks.events import BattleEvent, Kind
 from breakplay.bundled.tanks.grid import Map
 from breakplay.bundled.tanks.roads import roads_of
@@ -17,7 +17,7 @@ from breakplay.ghosts.agents.deaths import KillHistory, RecordedDeath, place_dea
 from breakplay.ghosts.agents.protocol import DECISIONS_PER_SECOND, Briefing, Enemy
 
 GUNNERY = HABITS["patrol"]
-"""How every agent shoots, and every ghost that fires back. The patrol bot is average."""
+"""How every agent shoots. The patrol bot is average."""
 
 _GLANCE = rules.RATE // DECISIONS_PER_SECOND
 _ARRIVED = 0.3
@@ -26,8 +26,8 @@ _ARRIVED = 0.3
 class Gunner(Bot):
     """A bot's turret without its driver. With no enemy in sight, its command has no aim."""
 
-    def __init__(self, level: Map, seed: int) -> None:
-        super().__init__(GUNNERY, level, seed)
+    def __init__(self, level: Map, seed: int, habit: Habit = GUNNERY) -> None:
+        super().__init__(habit, level, seed)
 
     def _travel(self, me: Tank, enemies: Sequence[Tank]) -> int:
         return 0

@@ -9,6 +9,7 @@ const _Values = preload("values.gd")
 const _Survey = preload("survey.gd")
 const _Renewal = preload("renewal.gd")
 const _Chance = preload("chance.gd")
+const _Puppets = preload("puppets.gd")
 const _Screen = preload("screen.gd")
 
 enum Phase { STARTING, CLEARING, PLAYING, OVER }
@@ -22,11 +23,12 @@ var _renewal
 var _chance
 var _screen
 var _scene
+var _puppets
 
 var _phase = Phase.STARTING
 var _frames_left = 1
 var _id = 0
-var _seed = 0
+var _reset = {}
 var _batch = []
 var _next = 0
 
@@ -47,7 +49,8 @@ func _init(tree):
 	_renewal = _Renewal.new(tree, scripts)
 	_link.forget_errors()  # Those scripts include the editor's, which need not load in a game.
 	_load_scene()
-	_renewal.remember(_scene)
+	_puppets = _Puppets.new(_loaded(_options.puppet) if _options.puppet else null)
+	_renewal.remember([_scene, _puppets.scene])
 	tree.process_frame.connect(_on_frame)
 
 
@@ -56,9 +59,14 @@ func _load_scene():
 	if not path:
 		_refuse("the project has no main scene. Name one: scene = \"res://level.tscn\".")
 		return
-	_scene = load(path) if ResourceLoader.exists(path) else null
-	if not _scene is PackedScene or _script_error():
+	_scene = _loaded(path)
+
+
+func _loaded(path):
+	var scene = load(path) if ResourceLoader.exists(path) else null
+	if not scene is PackedScene or _script_error():
 		_refuse("the scene %s cannot be loaded." % path)
+	return scene
 
 
 func _scene_path():
@@ -97,11 +105,12 @@ func _serve():
 		_id = int(request.id)
 		match request.do:
 			"reset":
-				_clear(int(request.seed))
+				_clear(request)
 				return
 			"step":
 				_batch = request.actions
 				_next = 0
+				_puppets.place(request.get("ghosts", {}))
 			"frame":
 				_link.send({"id": _id, "png": _screen.picture(MOST_PIXELS)})
 			"survey":
@@ -140,8 +149,8 @@ func _survey():
 
 
 # An empty frame follows, in which the last run's deferred calls and released keys pass.
-func _clear(run_seed):
-	_seed = run_seed
+func _clear(request):
+	_reset = request
 	_batch = []
 	_controls.let_go()
 	_renewal.free_scenes()
@@ -152,12 +161,28 @@ func _clear(run_seed):
 func _begin_run():
 	_renewal.end_run()
 	_link.forget_errors()
-	_chance.begin(_seed)
-	_renewal.begin_run(_scene)
+	_chance.begin(int(_reset.seed))
+	_renewal.begin_run(_scene, _prepare)
 	_start.call_deferred()  # After whatever the scene's _ready has put off.
 
 
+# A world's parameters are set, and its puppets are there, before any _ready.
+func _prepare(scene):
+	var parameters = _reset.get("parameters", {})
+	for name in parameters:
+		var text = _options.settings.get(name, "")
+		var parts = text.split(":", true, 1)
+		var node = scene.get_node_or_null(parts[0] if parts[0] else ".") if text else null
+		if not node or not parts[1].get_slice(":", 0) in node:
+			_refuse("[game.options.godot] settings names no property of the scene for %s." % name)
+			return
+		node.set_indexed(parts[1], parameters[name])
+	_puppets.begin(scene, _reset.get("ghosts", {}))
+
+
 func _start():
+	if _phase == Phase.OVER:
+		return
 	for call in _options.start:
 		var problem = _values.call_once(call)
 		if problem:

@@ -62,12 +62,14 @@ func end_run():
 	_tree.root.world_3d = World3D.new()
 
 
-func begin_run(packed):
+# `prepare` is called with the scene, before that enters the tree.
+func begin_run(packed, prepare):
 	_memory.restore()
 	for node in autoloads:
 		_renew(node)
 	_memory.restore()  # They were noted after each autoload's _init.
 	var scene = packed.instantiate()
+	prepare.call(scene)
 	for node in autoloads:
 		_tree.root.add_child(node)
 	scene.tree_entered.connect(_on_scene_entered.bind(scene), CONNECT_ONE_SHOT)

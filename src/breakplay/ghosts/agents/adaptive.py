@@ -1,4 +1,4 @@
-"""The paper's agent, and the same agent on plain distances."""
+"""The paper's agent, the same agent on plain distances, and one that does not move."""
 
 from __future__ import annotations
 
@@ -10,10 +10,20 @@ from typing import Any, ClassVar
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.costs import Costs
-from breakplay.ghosts.agents.protocol import Briefing, View
+from breakplay.ghosts.agents.protocol import Briefing, Order, View
 
 _DRAWS = 3
 _MOST_SCALE = 1000
+
+
+class Still:
+    """Stays where it spawns, and shoots what it sees. Any agent that moves should do better."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        """It needs to know nothing."""
+
+    def act(self, view: View) -> Order:
+        return Order(halt=True)
 
 
 class Plain:

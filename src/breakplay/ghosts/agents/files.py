@@ -12,8 +12,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from breakplay.core.files import decode_text
 from breakplay.errors import BreakplayError
-from breakplay.ghosts.agents.choice import Choice, Value
+from breakplay.ghosts.agents.choice import Choice, TunedOn, Value
 from breakplay.ghosts.agents.deaths import KillHistory
+from breakplay.ghosts.agents.fingerprints import fingerprint
 from breakplay.ghosts.matches.header import read_capped
 
 Memories = Mapping[str, Sequence[KillHistory]]
@@ -26,10 +27,12 @@ class _AgentFile(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
     format: Literal["breakplay-agent"]
-    version: Literal[1]
+    version: Literal[1, 2]
     agent: str
     parameters: dict[str, Value]
     earlier: dict[str, list[KillHistory]] = {}
+    world: bool = False
+    tuned_on: list[TunedOn] = []
 
 
 def choose(
@@ -49,17 +52,23 @@ def choose(
         raise BreakplayError(
             f"{path} is not an agent that this breakplay can read: {where}: {first['msg']}."
         ) from None
-    return Choice(stored.agent, stored.parameters | dict(values), path.parent), stored.earlier
+    values, tuned_on = stored.parameters | dict(values), tuple(stored.tuned_on)
+    if stored.version == 1:  # What it remembers is what it was tuned on.
+        histories = (history for known in stored.earlier.values() for history in known)
+        tuned_on = tuple(TunedOn(sorted(fingerprint(history)), 1.0) for history in histories)
+    return Choice(stored.agent, values, path.parent, stored.world, tuned_on), stored.earlier
 
 
 def agent_file(choice: Choice, memories: Memories, folder: Path) -> bytes:
     """The file as it is to stand in `folder`, from which a user's own file is then seen."""
     agent = choice.name
-    source, _, name = agent.rpartition(":")
-    if source.endswith(".py"):
+    source, colon, name = (agent, "", "") if choice.spec else agent.rpartition(":")
+    if source.endswith(".py") or choice.spec:
         path = (choice.folder / source).resolve()
         if path.drive == folder.resolve().drive:
             path = Path(os.path.relpath(path, folder.resolve()))
-        agent = f"{path.as_posix()}:{name}"
-    stored = {"format": "breakplay-agent", "version": 1, "agent": agent}
-    return json.dumps({**stored, "parameters": choice.values, "earlier": memories}).encode()
+        agent = f"{path.as_posix()}{colon}{name}"
+    stored = {"format": "breakplay-agent", "version": 2, "agent": agent, "world": choice.is_world}
+    return json.dumps(
+        {**stored, "parameters": choice.values, "earlier": memories, "tuned_on": choice.tuned_on}
+    ).encode()

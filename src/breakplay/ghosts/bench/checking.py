@@ -7,9 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from breakplay.ghosts.agents.choice import Choice
-from breakplay.ghosts.bench.scenario import Scenario
+from breakplay.ghosts.agents.fingerprints import is_copy
+from breakplay.ghosts.bench.scenario import Scenario, Span
 from breakplay.ghosts.matches.model import Match
-from breakplay.ghosts.worlds.duel import DuelWorld
+from breakplay.ghosts.worlds.duel import DuelRules
+from breakplay.ghosts.worlds.own import OwnRules
 
 MOST_PLAYERS = 16
 """Only the players who stayed longest are checked, since each costs about one playthrough."""
@@ -39,16 +41,42 @@ def check_match(match: Match, scenario: Scenario) -> CheckedMatch:
     for stay in scenario.tracks.stays:
         stayed[stay.name] += len(stay.alive)
     kills, checks = match.kills, []
-    for name in sorted(name for name, _ in stayed.most_common(MOST_PLAYERS)):
-        outcomes = scenario.world.judge(
+    most = 0 if isinstance(scenario.rules, OwnRules) else MOST_PLAYERS
+    for name in sorted(name for name, _ in stayed.most_common(most)):
+        outcomes = scenario.rules.judge(
             [stay for stay in scenario.tracks.stays if stay.name == name]
         )
         scored = sum(outcome.scored for outcome in outcomes)
         real = sum(kill.actor == name for kill in kills), sum(kill.victim == name for kill in kills)
         checks.append(PlayerCheck(name, *real, scored, len(outcomes) - scored))
     ends = ((kill.actor_at, kill.victim_at) for kill in kills)
-    in_sight = sum(scenario.world.clear(a, b) for a, b in ends if a and b)
+    in_sight = sum(scenario.rules.clear(a, b) for a, b in ends if a and b)
     return CheckedMatch(match, tuple(checks), in_sight)
+
+
+def first_unseen(span: Span, choices: Sequence[Choice]) -> float:
+    """The second of the span from which none of them was tuned on it. It may be the span's end."""
+    own, tracks, (start, stop) = span.scenario.fingerprint, span.scenario.tracks, span.seconds
+    shares = (
+        share if own == set(marks) else 1.0  # A part of a match may be from anywhere in it.
+        for choice in choices
+        for marks, share in choice.tuned_on
+        if is_copy(own, set(marks))
+    )
+    return min(max(start, max(shares, default=0) * tracks.ticks / tracks.rate), stop)
+
+
+def notes_on_tuning(spans: Sequence[Span], unseen: Sequence[float]) -> Iterator[str]:
+    seen = [
+        span.scenario.name + (f" up to {first:.0f} s" if first < span.seconds[1] else "")
+        for span, first in zip(spans, unseen, strict=True)
+        if first > span.seconds[0]
+    ]
+    if seen:
+        yield (
+            f"An agent here was tuned on {', '.join(seen)}, which flatters its totals. A lead "
+            "or a verdict rests only on other play, so test it on matches that it has not seen."
+        )
 
 
 def notes_on(
@@ -64,7 +92,7 @@ def notes_on(
                 f"{scenario.name} is a copy of {first.name}. Neither is an earlier match to the "
                 "other, and intervals count them as one."
             )
-        if not scenario.world.graph.edges:
+        if not scenario.rules.graph.edges and not choices[0].is_world:
             yield f"{scenario.name}: its players hardly move, so the agent has nowhere to go."
     remembers = any(c.agent == "adaptive" and c.values.get("memory") for c in choices)
     if remembers and not any(scenario.earlier for scenario in scenarios):
@@ -72,5 +100,5 @@ def notes_on(
             "No match has an earlier one on its level, so memory only weakens the lessons of the "
             "match itself. Name matches in the order they were played, or add --earlier."
         )
-    if duel and not any(isinstance(scenario.world, DuelWorld) for scenario in scenarios):
-        yield "--duel changes nothing here: arena matches are played under the tank rules."
+    if duel and not any(isinstance(scenario.rules, DuelRules) for scenario in scenarios):
+        yield "--duel changes nothing here: no match is played by the duel model."

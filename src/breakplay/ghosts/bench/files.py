@@ -27,6 +27,8 @@ def ghost_json(result: GhostResult) -> dict[str, Any]:
         "against": result.against and _scorecard(result.against, result.objective),
         "difference": lead and dataclasses.asdict(lead),
         "verdict": result.verdict,
+        "more_matches": result.more_matches,
+        "floor": result.floor and _scorecard(result.floor, result.objective),
         "matches": [_match(result, index) for index in range(len(result.matches))],
         "notes": list(map(_shareable, result.notes)),
         "report": result.report and str(result.report.resolve()),
@@ -41,6 +43,7 @@ def tuning_json(tuning: Tuning) -> dict[str, Any]:
         "agent": held_out.agent.agent,
         "best": _parameters(held_out.agent.parameters),
         "value": tuning.best.value,
+        "score": held_out.score,
         "objective": held_out.objective,
         "seed": held_out.seed,
         "search": tuning.search,
@@ -62,7 +65,9 @@ def _parameters(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _counts(card: Scorecard) -> dict[str, Any]:
-    return {name: getattr(card, name) for name in ("kills", "deaths", "episodes", "digest")}
+    return {
+        name: getattr(card, name) for name in ("score", "kills", "deaths", "episodes", "digest")
+    }
 
 
 def _scorecard(card: Scorecard, objective: str) -> dict[str, Any]:
@@ -81,7 +86,7 @@ def _span(span: Span) -> dict[str, Any]:
         "span": list(span.seconds),
         "level": scenario.level + 1,
         "earlier": list(scenario.earlier_names),
-        "model": scenario.world.settings(),
+        "model": scenario.rules.settings(),
     }
 
 
@@ -90,7 +95,11 @@ def _played(card: Scorecard) -> dict[str, Any]:
         **_counts(card),
         "opponents": {n: {"kills": k, "deaths": d} for n, (k, d) in card.opponents().items()},
         "outcomes": [
-            {"run": number, **episode._asdict(), "at": [round(value, 3) for value in episode.at]}
+            {
+                "run": number,
+                **episode._asdict(),
+                "at": episode.at and [round(value, 3) for value in episode.at],
+            }
             for number, run in enumerate(card.runs[0], 1)
             for episode in run.episodes
         ],
@@ -99,7 +108,7 @@ def _played(card: Scorecard) -> dict[str, Any]:
 
 def _match(result: GhostResult, index: int) -> dict[str, Any]:
     tested, span = result.matches[index], result.agent.spans[index]
-    match, graph = tested.match, span.scenario.world.graph
+    match, graph = tested.match, span.scenario.rules.graph
     return {
         **_span(span),
         "players": len(match.players),

@@ -15,6 +15,7 @@ _BLOCK_SECONDS = (60.0, 30.0, 20.0)
 _MOST_BLOCKS = 8
 """To a match. Longer blocks depend less on each other."""
 _FEWEST_UNITS = 3
+_POWER = 0.84  # The normal deviate for a chance of 80%.
 
 
 class Series(NamedTuple):
@@ -63,6 +64,17 @@ def estimate(series: Sequence[Series]) -> Estimate:
     variance = math.fsum((other - value) ** 2 for other in without) * (count - 1) / count
     margin = student(count - 1) * math.sqrt(variance)
     return Estimate(value, value - margin, value + margin, by, count)
+
+
+def growth_needed(lead: Estimate) -> float | None:
+    """How many times as much play would, four times in five, show a lead of this size."""
+    if lead.high is None or not lead.value:
+        return None
+    error, growth = (lead.high - lead.value) / student(lead.units - 1), 1.0
+    for _ in range(4):  # More units narrow Student's t as well.
+        units = min(math.ceil(lead.units * max(growth, 1)), 200)
+        growth = ((student(units - 1) + _POWER) * error / lead.value) ** 2
+    return growth
 
 
 def _blocks(seconds: float, least: float) -> int:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,13 @@ from breakplay.ghosts.matches.model import Match
 from breakplay.ghosts.worlds.fights import parse_duel
 from breakplay.ghosts.worlds.level import LearntLevel
 from breakplay.ghosts.worlds.protocol import WorldOptions
+from breakplay.ghosts.worlds.registry import OWN, WORLDS
 from breakplay.workers.pool import MAX_WORKERS
 
 AgentName = str | Path | Callable[..., Any]
 
 _MOST_RUNS = 1000
+_USUAL_SECONDS, _MOST_USUAL_RUNS = 90 * 60, 10
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,11 @@ class BenchOptions:
     ghosts: str
     duel: Mapping[str, float]
     objective: str
-    runs: int
+    runs: int | None
     seed: int
     workers: int | None
     timeout: float
+    chat: bool = False
 
     def __post_init__(self) -> None:
         check_word("ghosts", self.ghosts, ("reactive", "recorded"))
@@ -46,20 +50,71 @@ class BenchOptions:
             raise BreakplayError(f"timeout must be above 0 seconds, not {self.timeout!r}.")
 
     def open_matches(
-        self, matches: Sources, earlier: Sources, level: Sources, columns: str | Path | None
+        self,
+        matches: Sources,
+        earlier: Sources,
+        level: Sources,
+        columns: str | Path | None,
+        rules: str,
     ) -> tuple[dict[str, Match], list[Scenario], list[Scenario]]:
         """The matches to test by name, their scenarios, and the scenarios of the `earlier` ones."""
         duel = parse_duel(self.duel)
         tested, known = _load(sources_of(matches), columns), _load(earlier, columns)
+        if not self.chat:
+            tested = [
+                replace(m, events=tuple(e for e in m.events if e.kind != "chat")) for m in tested
+            ]
         levels = [LearntLevel(match, duel.cell) for match in _load(level, columns)]
-        ready = prepare([*known, *tested], WorldOptions(self.ghosts == "reactive", duel, levels))
+        ready = prepare(
+            [*known, *tested], WorldOptions(self.ghosts == "reactive", duel, levels, rules)
+        )
         return {match.name: match for match in tested}, ready[len(known) :], ready[: len(known)]
 
 
-def choose_agents(*agents: tuple[AgentName | None, Mapping[str, Value] | None]) -> list[Choice]:
-    """The memory in an agent.json is dropped, since it may be of the matches under test."""
-    named = [(agent, values or {}) for agent, values in agents if agent is not None]
-    return [choose(agent, values, Path.cwd())[0] for agent, values in named]
+def usual_runs(matches: Iterable[Match]) -> int:
+    """Enough for an hour and a half of play, which tells apart leads of about one a minute."""
+    seconds = sum(match.seconds for match in matches)
+    return min(math.ceil(_USUAL_SECONDS / seconds), _MOST_USUAL_RUNS)
+
+
+def choose_bots(
+    world: AgentName | None,
+    agent: tuple[AgentName, Mapping[str, Value] | None],
+    against: tuple[AgentName | None, Mapping[str, Value] | None],
+    objective: str,
+    needs_rival: bool = False,
+) -> tuple[list[Choice], str]:
+    """The bot, and any that it is compared with; and the name of the rules for the matches.
+
+    The memory in an agent.json is dropped, since it may be of the matches under test.
+    """
+
+    def chosen(name: AgentName, values: Mapping[str, Value] | None) -> Choice:
+        return choose(name, values or {}, Path.cwd())[0]
+
+    ours, (rival, values) = chosen(*agent), against
+    if world is not None and world not in tuple(WORLDS):
+        if agent[0] != "adaptive" and not ours.is_world:
+            raise BreakplayError("A world moves a bot of its own. Leave out --agent.")
+        named = chosen(world, ours.values)
+        ours = replace(named, is_world=True, tuned_on=(*named.tuned_on, *ours.tuned_on))
+    if not ours.is_world:
+        if rival is None and values and not needs_rival:
+            raise BreakplayError("Name the agent that those parameters are for, with --against.")
+        rivals = [chosen(rival or "plain", values)] if rival or needs_rival else []
+        if rivals and rivals[0].is_world:
+            raise BreakplayError(f"{rival} is of a world, and cannot be compared with an agent.")
+        return [ours, *rivals], str(world or "")
+    if objective != "score":
+        raise BreakplayError("A world keeps its own score. Leave out --objective.")
+    itself = replace(ours, values=dict(values or {}), tuned_on=())
+    rivals = [chosen(rival, values)] if rival else [itself] * bool(values or needs_rival)
+    choices = [ours, *(replace(other, is_world=True) for other in rivals)]
+    for spec in filter(None, (choice.spec for choice in choices)):
+        from breakplay.ghosts.worlds.bridged import prepare_engine
+
+        prepare_engine(spec)
+    return choices, OWN
 
 
 def _load(sources: Sources, columns: str | Path | None) -> list[Match]:

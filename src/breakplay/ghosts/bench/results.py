@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from breakplay.ghosts.agents.choice import Range, Value
 from breakplay.ghosts.bench.checking import CheckedMatch
 from breakplay.ghosts.bench.episodes import Episode, Playthrough
-from breakplay.ghosts.bench.intervals import Estimate, Series, estimate
+from breakplay.ghosts.bench.intervals import Estimate, Series, estimate, growth_needed
 from breakplay.ghosts.bench.scenario import Span
 
 
@@ -40,6 +41,13 @@ class Scorecard:
     parameters: Mapping[str, Value]
     spans: Sequence[Span] = field(repr=False)
     runs: Sequence[Sequence[Playthrough]] = field(repr=False)
+    is_world: bool = False
+    """Whether it is of a user's world, which has scores and knows no kills."""
+
+    @property
+    def score(self) -> float:
+        """The sum of its episodes' scores. For an agent, that is its kills less its deaths."""
+        return math.fsum(episode.score for episode in self.all_episodes())
 
     @property
     def kills(self) -> int:
@@ -62,7 +70,7 @@ class Scorecard:
         return (episode for runs in self.runs for run in runs for episode in run.episodes)
 
     def only(self, span: int) -> Scorecard:
-        return Scorecard(self.agent, self.parameters, [self.spans[span]], [self.runs[span]])
+        return replace(self, spans=[self.spans[span]], runs=[self.runs[span]])
 
     def opponents(self) -> dict[str, tuple[int, int]]:
         """Its kills of each player, and its deaths by them."""
@@ -70,21 +78,31 @@ class Scorecard:
         names = sorted({name for span in self.spans for name in span.scenario.history.players})
         return {name: (counts[name, "kill"], counts[name, "death"]) for name in names}
 
-    def rate(self, objective: str, less: Scorecard | None = None) -> Estimate:
-        """The objective a minute; or its lead over an agent on the same spans and seeds."""
+    def rate(
+        self, objective: str, less: Scorecard | None = None, since: Sequence[float] = ()
+    ) -> Estimate:
+        """The objective a minute; or its lead over an agent on the same spans and seeds.
+
+        `since` has, for each span, the second from which it counts.
+        """
         kill, death, _ = OBJECTIVES[objective]
         worth = {"kill": kill, "death": death, "end": 0}
         series = []
         for index, span in enumerate(self.spans):
+            start, stop = since[index] if since else span.seconds[0], span.seconds[1]
             # More seeds make a match's mean surer. They are not more matches.
             gains = [
-                (episode.end, sign * worth[episode.outcome] / len(card.runs[index]))
+                (
+                    episode.end,
+                    sign * worth.get(episode.outcome, episode.score) / len(card.runs[index]),
+                )
                 for sign, card in ((1, self), (-1, less))
                 if card
                 for run in card.runs[index]
                 for episode in run.episodes
+                if episode.end >= start or not since
             ]
-            series.append(Series(span.scenario.original, *span.seconds, gains))
+            series += [Series(span.scenario.original, start, stop, gains)] * (start < stop)
         return estimate(series)
 
 
@@ -101,7 +119,15 @@ class GhostResult:
     agent: Scorecard
     against: Scorecard | None
     notes: tuple[str, ...]
+    floor: Scorecard | None
+    """That of an agent which does not move. A user's world has none."""
+    unseen: Sequence[float] = field(repr=False)
+    """For each span, the second from which neither agent was tuned on it."""
     report: Path | None = None
+
+    @property
+    def score(self) -> float:
+        return self.agent.score
 
     @property
     def kills(self) -> int:
@@ -121,8 +147,28 @@ class GhostResult:
 
     @property
     def difference(self) -> Estimate | None:
-        """The agent's lead over the one that it was run against."""
-        return self.agent.rate(self.objective, self.against) if self.against else None
+        """The agent's lead over the one that it was run against, where neither was tuned.
+
+        With no such play it is over all of it, and has no interval.
+        """
+        agent, against, objective = self.agent, self.against, self.objective
+        if against is None:
+            return None
+        if any(first < s.seconds[1] for first, s in zip(self.unseen, agent.spans, strict=True)):
+            return agent.rate(objective, against, self.unseen)
+        return replace(agent.rate(objective, against), low=None, high=None)
+
+    @property
+    def more_matches(self) -> int | None:
+        """If the verdict is inconclusive: about how many would settle a lead of this size."""
+        if self.verdict != "inconclusive" or not self.difference:
+            return None
+        growth, pairs = (
+            growth_needed(self.difference),
+            zip(self.unseen, self.agent.spans, strict=True),
+        )
+        matches = len({span.scenario.original for first, span in pairs if first < span.seconds[1]})
+        return max(1, math.ceil(matches * (growth - 1))) if growth else None
 
     @property
     def verdict(self) -> Verdict | None:

@@ -13,7 +13,7 @@ from breakplay.core.privacy import without_paths
 from breakplay.ghosts.agents.choice import Choice, Declared
 from breakplay.ghosts.agents.controller import AgentError
 from breakplay.ghosts.agents.protocol import Order
-from breakplay.ghosts.bench.checking import check_match, notes_on
+from breakplay.ghosts.bench.checking import check_match, first_unseen, notes_on, notes_on_tuning
 from breakplay.ghosts.bench.episodes import Playthrough, derive_seed
 from breakplay.ghosts.bench.jobs import Job
 from breakplay.ghosts.bench.preparation import BenchOptions
@@ -24,6 +24,8 @@ from breakplay.ghosts.matches.model import Match
 
 OnProgress = Callable[[int, int], object]
 """Called with the runs done so far, and the runs that there are to do."""
+_FLOOR = Choice("still")
+_ALSO = "Look also for clocks, the order of a set, and state that outlives a run."
 
 
 @dataclass
@@ -67,6 +69,7 @@ class Runner:
                 choice.values,
                 spans,
                 [[next(each) for _ in seeds] for _ in spans],
+                choice.is_world,
             )
             for choice in choices
         ]
@@ -83,13 +86,17 @@ class Runner:
     ) -> GhostResult:
         """The result of the first agent, against the second if there is one."""
         pairs = [(matches[scenario.name], scenario) for scenario, _ in spans]
-        notes = tuple(notes_on(pairs, choices, options.duel))
+        fair = [first_unseen(span, choices) for span in spans]
+        notes = (*notes_on(pairs, choices, options.duel), *notes_on_tuning(spans, fair))
         values = [self.declared(choice).values for choice in choices]
         cards = self.scorecards(choices, spans, seeds, detailed=detailed)
         ours, *others = (replace(c, parameters=v) for c, v in zip(cards, values, strict=True))
         tested, rival = [check_match(*pair) for pair in pairs], next(iter(others), None)
+        floor = next((card for card in cards if card.agent == _FLOOR.name), None)
+        if not floor and not choices[0].is_world:
+            floor = self.scorecards([_FLOOR], spans, seeds)[0]
         return GhostResult(
-            options.seed, options.ghosts, options.objective, tested, ours, rival, notes
+            options.seed, options.ghosts, options.objective, tested, ours, rival, notes, floor, fair
         )
 
     def _count(self) -> None:
@@ -126,16 +133,25 @@ def check_repeats(
     # Backwards, so that what an agent keeps from one run to the next shows too.
     again = second.map([replace(job, detailed=False) for job, _ in reversed(played)])
     for (job, run), other in zip(played, reversed(again), strict=True):
-        if job.scenario is None or run.orders == other.orders:
+        if job.scenario is None or (run.orders, run.episodes) == (other.orders, other.episodes):
             continue
+        if job.choice.is_world:
+            one, two = next(
+                p for p in zip(run.episodes, other.episodes, strict=False) if p[0] != p[1]
+            )
+            raise AgentError(
+                f"{job.choice.title} is not deterministic. In two runs of "
+                f"{scenarios[job.scenario].name} on one seed, the episode from {one.start:.2f} s "
+                f"ended at {one.end:.2f} s with {one.score:g}, and at {two.end:.2f} s with "
+                f"{two.score:g}. Take randomness only from the seed that begin is given. {_ALSO}"
+            )
         pair = next(pair for pair in zip_longest(run.orders, other.orders) if pair[0] != pair[1])
         scenario, tick = scenarios[job.scenario], min(change[0] for change in pair if change)
         raise AgentError(
             f"The agent {job.choice.name} is not deterministic. Two runs of {scenario.name} on one "
             f"seed first differ at tick {tick} ({tick / scenario.tracks.rate:.2f} s): it answered "
             f"{_order_at(run, tick)} in one and {_order_at(other, tick)} in the other. Take "
-            "randomness only from briefing.seed. Look also for clocks, the order of a set, and "
-            "state that outlives a run."
+            f"randomness only from briefing.seed. {_ALSO}"
         )
 
 

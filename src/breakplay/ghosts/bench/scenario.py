@@ -2,39 +2,37 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.agents.deaths import KillHistory, kill_history, place_deaths, place_history
+from breakplay.ghosts.agents.fingerprints import fingerprint, is_copy
 from breakplay.ghosts.agents.protocol import Kill, Record
 from breakplay.ghosts.matches.model import Match
-from breakplay.ghosts.worlds.protocol import World, WorldOptions
-from breakplay.ghosts.worlds.registry import open_world
+from breakplay.ghosts.worlds.protocol import Rules, WorldOptions
+from breakplay.ghosts.worlds.registry import open_rules
 from breakplay.ghosts.worlds.tracks import GhostTracks
 
 LONGEST = 12 * 3600
 """Seconds."""
-_DEATHS_OF_A_COPY = 3
-"""This many deaths in common, each at the same place and interval, make two matches one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """A match in its world, with what an agent may know of earlier matches."""
+    """A match under its rules, with what an agent may know of earlier matches."""
 
     name: str
-    world: World
+    rules: Rules
     history: KillHistory
     kills: tuple[Kill, ...]
     """`history`, placed on the graph."""
     key: str
     """The seed and starting places. Spawns depend on this, so renaming a match changes nothing."""
+    fingerprint: frozenset[str]
     level: int = 0
     """Matches on one level share this number."""
     original: int = 0
@@ -44,7 +42,7 @@ class Scenario:
 
     @property
     def tracks(self) -> GhostTracks:
-        return self.world.tracks
+        return self.rules.tracks
 
     def until(self, time: float) -> Scenario:
         """The same, with only the kills before `time`, to serve as an earlier match."""
@@ -69,17 +67,15 @@ class Span(NamedTuple):
 def prepare(matches: Sequence[Match], options: WorldOptions) -> list[Scenario]:
     """A scenario for each match, numbered by level and by original, with no earlier matches yet."""
     ready: list[Scenario] = []
-    prints: list[set[object]] = []
     for index, match in enumerate(matches):
-        new, own = _scenario(match, options), _fingerprint(match)
-        copied = [s.original for s, other in zip(ready, prints, strict=True) if _copy(own, other)]
+        new = _scenario(match, options)
+        copied = [s.original for s in ready if is_copy(new.fingerprint, s.fingerprint)]
         original = min(copied, default=index)
         # This one may be the whole of which two earlier ones were parts.
         ready = [replace(s, original=original) if s.original in copied else s for s in ready]
-        firsts = {s.level: s.world for s in reversed(ready)}
-        level = min((n for n in firsts if new.world.same_level(firsts[n])), default=len(firsts))
+        firsts = {s.level: s.rules for s in reversed(ready)}
+        level = min((n for n in firsts if new.rules.same_level(firsts[n])), default=len(firsts))
         ready.append(replace(new, original=original, level=level))
-        prints.append(own)
     return ready
 
 
@@ -95,10 +91,10 @@ def remembering(scenario: Scenario, before: Sequence[Scenario]) -> Scenario:
     for other in before:
         if other.level == scenario.level and other.original != scenario.original:
             known.setdefault(other.original, other)
-    graph, clear = scenario.world.graph, scenario.world.clear
+    graph, clear = scenario.rules.graph, scenario.rules.clear
     earlier = tuple(
         Record(other.history.players, other.kills)
-        if other.world.graph is graph
+        if other.rules.graph is graph
         else place_history(other.history, graph, clear)
         for other in known.values()
     )
@@ -111,25 +107,10 @@ def _scenario(match: Match, options: WorldOptions) -> Scenario:
             f"{match.name} lasts {match.seconds:,.0f} s, and the bench takes at most 12 hours. "
             "If its time is not in seconds, give the unit in columns.toml."
         )
-    world, history = open_world(match, options), kill_history(match)
-    stays = world.tracks.stays
+    rules, history = open_rules(match, options), kill_history(match)
+    stays = rules.tracks.stays
     starts = sorted(np.round(stay.poses[0], 1).tolist() for stay in stays if not stay.start)
-    kills = place_deaths(history.deaths, world.graph, world.clear)
-    return Scenario(match.name, world, history, kills, f"{match.seed} {starts}")
-
-
-def _fingerprint(match: Match) -> set[object]:
-    """Places and intervals of deaths, which survive renaming, cutting and shifting a match."""
-    deaths = kill_history(match).deaths
-    if len(deaths) < 2:
-        places = np.sort(np.concatenate([track.position.ravel() for track in match.tracks]))
-        whole: set[object] = {hashlib.sha256(places.tobytes()).digest()}
-        return {(d.time, d.victim_at) for d in deaths} or whole
-    return {(deaths[0].time, deaths[0].victim_at)} | {
-        (round(b.time - a.time, 2), *(f"{value:.4g}" for value in b.victim_at or ()))
-        for a, b in pairwise(deaths)
-    }
-
-
-def _copy(a: set[object], b: set[object]) -> bool:
-    return len(a & b) >= min(_DEATHS_OF_A_COPY, len(a), len(b))
+    kills = place_deaths(history.deaths, rules.graph, rules.clear)
+    return Scenario(
+        match.name, rules, history, kills, f"{match.seed} {starts}", fingerprint(history, match)
+    )

@@ -84,15 +84,17 @@ class Workers:
         if self._cluster and (folders := _folders_of(choice := job.choice)):
             root = os.path.commonpath(self._host.folders())
             inside: Any = PurePosixPath(*folders[0].relative_to(root).parts)
-            source, _, name = str(choice.agent).rpartition(":")
+            source, colon, name = _parts(choice)
             if Path(source).is_absolute():
                 source = Path(os.path.relpath(Path(source).resolve(), folders[0])).as_posix()
-            job = replace(job, choice=replace(choice, agent=f"{source}:{name}", folder=inside))
+            job = replace(
+                job, choice=replace(choice, agent=f"{source}{colon}{name}", folder=inside)
+            )
         try:
             return pickle.dumps(job)
         except (pickle.PicklingError, AttributeError, TypeError):
             raise BreakplayError(
-                f"The agent {job.choice.name} cannot be sent to a worker. Define it at the top "
+                f"{job.choice.title} cannot be sent to a worker. Define it at the top "
                 'level of a module, or name it as "file.py:name".'
             ) from None
 
@@ -103,7 +105,8 @@ class Workers:
         )
         where = f"in {scenario.name}" if scenario else "to load"
         if scenario and tick >= 0:
-            where += f" at tick {tick} ({tick / scenario.tracks.rate:.2f} s)"
+            when = f"{tick / scenario.tracks.rate:.2f} s"
+            where += f" at {when}" if job.choice.is_world else f" at tick {tick} ({when})"
         elif scenario and tick == LOADING:
             where += " before its first tick"
         what = f"its process ended with {fault}"
@@ -111,7 +114,7 @@ class Workers:
             what = (
                 f"{fault.message.replace('took', 'hung for')}. If it is only slow, raise --timeout."
             )
-        return AgentError(f"The agent {job.choice.name} failed {where}: {what}")
+        return AgentError(f"{job.choice.title} failed {where}: {what}")
 
 
 class _BenchHost(Host["_BenchHost"]):
@@ -163,5 +166,10 @@ def _folders_of(choice: Choice) -> list[Path]:
         )
     if choice.bundled:
         return []
-    folder, source = choice.folder.resolve(), choice.agent.rpartition(":")[0]
-    return [folder, *([(folder / source).resolve().parent] if source.endswith(".py") else [])]
+    folder, source = choice.folder.resolve(), _parts(choice)[0]
+    is_file = source.endswith(".py") or choice.spec
+    return [folder, *([(folder / source).resolve().parent] if is_file else [])]
+
+
+def _parts(choice: Choice) -> tuple[str, str, str]:
+    return (str(choice.agent), "", "") if choice.spec else str(choice.agent).rpartition(":")

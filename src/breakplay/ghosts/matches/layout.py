@@ -42,5 +42,5 @@ def entry_line(time: float, entry: str, values: dict[str, Any]) -> str:
 
 def table_files(folder: Path, stem: str) -> list[Path]:
     """The folder's tracks or events as telemetry, under any of their usual names."""
-    usual = re.compile(rf"{stem}\.[ct]sv(\.gz)?", re.IGNORECASE)
+    usual = re.compile(rf"{stem}\.([ct]sv(\.gz)?|parquet)", re.IGNORECASE)
     return sorted(file for file in folder.iterdir() if usual.fullmatch(file.name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -104,6 +105,12 @@ def _matches_under(folder: Path, depth: int) -> Iterator[Path]:
         yield folder
     elif depth:
         with explaining(f"Cannot read {folder}"):
-            inside = sorted(p for p in folder.iterdir() if p.name[0] != "." and p.is_dir())
-        for child in inside:
+            inside = [p for p in folder.iterdir() if p.name[0] != "." and p.is_dir()]
+        for child in sorted(inside, key=_in_order):
             yield from _matches_under(child, depth - 1)
+
+
+def _in_order(folder: Path) -> tuple[list[str | int], str]:
+    """As a person would sort them: match-2 before match-10, and with no regard to case."""
+    parts = re.split(r"([0-9]+)", folder.name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], folder.name

@@ -39,6 +39,28 @@ class Track:
     """None is everyone's opponent."""
     bot: bool = False
 
+    def at(self, time: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """For each of these times within it: a row of x, y, z and facing; and whether it lives."""
+        before = np.maximum(np.searchsorted(self.time, time, side="right") - 1, 0)
+        after = np.minimum(before + 1, len(self.time) - 1)
+        # There is no path to a spawn or through a teleport, and games put the dead anywhere.
+        after = np.where(self.cut[after] | ~self.alive[after], before, after)
+        share = (time - self.time[before]) / np.maximum(self.time[after] - self.time[before], 1e-9)
+        share[after == before] = 0
+        origin, facing = self.position[before].astype(np.float64), self.facing[before].astype(float)
+        position = origin + (self.position[after] - origin) * share[:, None]
+        facing += ((self.facing[after] - facing + 180) % 360 - 180) * share
+        return np.column_stack([position, facing]), self.alive[before]
+
+
+class Pose(NamedTuple):
+    """A player at one moment."""
+
+    position: Point
+    alive: bool
+    facing: float
+    team: str | None
+
 
 class Event(NamedTuple):
     time: float
@@ -88,6 +110,16 @@ class Match:
     @property
     def players(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(track.player for track in self.tracks))
+
+    def at(self, time: float) -> dict[str, Pose]:
+        """Each player who is in the match at that second, dead or alive."""
+        poses = {}
+        for track in self.tracks:
+            if track.time[0] <= time <= track.time[-1]:
+                rows, alive = track.at(np.array([time], np.float64))
+                x, y, z, facing = rows[0].tolist()
+                poses[track.player] = Pose((x, y, z), bool(alive[0]), facing % 360, track.team)
+        return poses
 
     @property
     def bot_played(self) -> bool:

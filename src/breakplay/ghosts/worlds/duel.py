@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from breakplay.core.maths import Dice, bearing
 from breakplay.ghosts.agents.controller import AgentController
@@ -12,30 +15,31 @@ from breakplay.ghosts.agents.graph import distance
 from breakplay.ghosts.matches.model import Match, Shell
 from breakplay.ghosts.worlds.fights import RATE, Fight
 from breakplay.ghosts.worlds.level import level_for
-from breakplay.ghosts.worlds.protocol import Outcome, Pose, World, WorldOptions
-from breakplay.ghosts.worlds.tracks import Ghost, GhostTrack, resample
+from breakplay.ghosts.worlds.protocol import Outcome, Rules, Stance, WorldOptions
+from breakplay.ghosts.worlds.tracks import Ghost, Ghosts, GhostTrack, GhostTracks, resample
 
+_WAIT = 2.0  # Seconds, in a match whose tracks show no death.
 _OUT_OF_SIGHT = RATE
 """Ticks for which two players must lose each other before they can fight again, in `judge`."""
 
 
-class DuelWorld:
+class DuelRules:
     map_text: str | None = None
 
     def __init__(self, match: Match, options: WorldOptions) -> None:
         self.tracks = tracks = resample(match, RATE)
         self.level = level = level_for(match, options.duel.cell, options.levels)
-        self.fire_back = options.fire_back
+        self.reactive = options.reactive
         self.graph, self.clear = level.graph, level.clear
-        self.duel = options.duel.learnt(level.pace, level.cell)
+        self.duel = options.duel.learnt(level.pace, level.cell, _usual_wait(tracks))
         self.firing: dict[int, list[str]] = {}
         for event in match.events:
             # Some games log no shots, but whoever killed must have fired.
             if event.kind in ("shot", "kill", "teamkill") and event.actor is not None:
                 self.firing.setdefault(tracks.tick_at(event.time), []).append(event.actor)
 
-    def same_level(self, other: World) -> bool:
-        if not isinstance(other, DuelWorld):
+    def same_level(self, other: Rules) -> bool:
+        if not isinstance(other, DuelRules):
             return False
         return self.level.within(other.level) and other.level.within(self.level)
 
@@ -44,18 +48,8 @@ class DuelWorld:
         level = {"learnt_from": self.level.source, "sight": sight}
         return {"rules": "duel", "rate": RATE, **level, **dataclasses.asdict(self.duel)}
 
-    def spawn(
-        self, agent: AgentController, tick: int, ghosts: Sequence[Ghost], dice: Dice
-    ) -> _DuelEpisode:
-        """The paper's rule: at random, where no ghost is near. Failing that, the safest."""
-
-        def room(node: int) -> float:
-            gaps = (distance(self.graph.points[node], ghost[1:4]) for ghost in ghosts)
-            return min(gaps, default=self.duel.clearance)
-
-        free = [node for node in self.graph.spawns if room(node) >= self.duel.clearance]
-        agent.spawn(free[dice.below(len(free))] if free else max(self.graph.spawns, key=room))
-        return _DuelEpisode(self, agent, dice)
+    def world(self, agent: AgentController) -> DuelWorld:
+        return DuelWorld(self, agent)
 
     def judge(self, stays: Sequence[GhostTrack]) -> list[Outcome]:
         """A recorded player cannot be spawned again, so each meeting has one outcome at most."""
@@ -76,7 +70,7 @@ class DuelWorld:
                         settled[ghost[0]] = tick
                 settled = {n: last for n, last in settled.items() if tick - last < _OUT_OF_SIGHT}
                 enemies = [g for g in ghosts if g[0] not in friends and g[0] not in settled]
-                fight = fight or Fight(self.duel, self.clear, self.fire_back, dice)
+                fight = fight or Fight(self.duel, self.clear, self.reactive, dice)
                 fight.look(tick / RATE, at, me[4], enemies, self.firing.get(tick, ()))
                 if outcome := fight.shoot(tick / RATE, True):
                     outcomes.append(outcome)
@@ -84,32 +78,91 @@ class DuelWorld:
         return outcomes
 
 
-class _DuelEpisode:
-    def __init__(self, world: DuelWorld, agent: AgentController, dice: Dice) -> None:
-        self._world, self._agent = world, agent
-        self._at = world.graph.points[agent.node]
-        self._facing = self._heading = dice.below(8) * 45.0
-        self._fight = Fight(world.duel, world.clear, world.fire_back, dice)
+def _usual_wait(tracks: GhostTracks) -> float:
+    """The median of the seconds for which the recorded players lay dead."""
+    waits: list[int] = []
+    for stay in tracks.stays:
+        changes = np.flatnonzero(np.diff(stay.alive))[int(not stay.alive[0]) :]
+        waits += (changes[1::2] - changes[: len(changes) // 2 * 2 : 2]).tolist()
+    return float(np.median(waits)) / RATE if waits else _WAIT
 
-    def step(self, tick: int, ghosts: Sequence[Ghost]) -> Outcome | None:
-        agent, fight, time = self._agent, self._fight, tick / RATE
+
+class DuelWorld:
+    """With reactive ghosts, one run is one unbroken match. Otherwise each episode is undone."""
+
+    def __init__(self, rules: DuelRules, agent: AgentController) -> None:
+        self._rules, self._agent = rules, agent
+        self._back_at: float | None = None
+        """When the agent's wait is over. None before its first life."""
+        self._out: dict[str, float] = {}
+        """For each ghost that it has killed, when that may be back."""
+        self._outcome: Outcome | None = None
+        self.is_alive, self.outcome = False, Outcome(False, "")
+
+    def begin(self, ghosts: Ghosts, seed: int) -> None:
+        self._dice = Dice(seed)
+        if self._back_at is None or not self._rules.reactive:
+            self._back_at, self._out = 0.0, {}
+            self._spawn(ghosts.living)
+        else:
+            self._outcome = self._play(ghosts)
+
+    def tick(self, ghosts: Ghosts) -> float | None:
+        outcome, self._outcome = self._outcome or self._play(ghosts), None
+        self.outcome = outcome or self.outcome
+        return outcome and (1 if outcome.scored else -1)
+
+    def stance(self) -> Stance:
+        return (*self._at, self._facing, self._heading)
+
+    def shells(self) -> list[Shell]:
+        return []
+
+    def _spawn(self, ghosts: Sequence[Ghost]) -> None:
+        """The paper's rule: at random, where no ghost is near. Failing that, the safest."""
+        rules, dice, graph = self._rules, self._dice, self._rules.graph
+
+        def room(node: int) -> float:
+            gaps = (distance(graph.points[node], ghost[1:4]) for ghost in ghosts)
+            return min(gaps, default=rules.duel.clearance)
+
+        free = [node for node in graph.spawns if room(node) >= rules.duel.clearance]
+        self._agent.spawn(free[dice.below(len(free))] if free else max(graph.spawns, key=room))
+        self._at, self.is_alive = graph.points[self._agent.node], True
+        self._facing = self._heading = dice.below(8) * 45.0
+        self._fight = Fight(rules.duel, rules.clear, rules.reactive, dice)
+
+    def _play(self, ghosts: Ghosts) -> Outcome | None:
+        agent, rules, time = self._agent, self._rules, ghosts.time
+        living = self._present(ghosts) if self._out else ghosts.living
+        if not self.is_alive:
+            if time >= (self._back_at or 0):
+                self._spawn(living)
+            return None
         if not agent.order.halt:
-            self._walk(self._world.duel.speed / RATE)
-        at = self._at
-        fight.look(time, at, self._facing, ghosts, self._world.firing.get(tick, ()))
+            self._walk(rules.duel.speed / RATE)
+        at, fight = self._at, self._fight
+        fight.look(time, at, self._facing, living, rules.firing.get(ghosts.tick, ()))
         if fight.target:
             x, y, _ = fight.target.position
             self._facing = bearing(x - at[0], y - at[1])
         else:
             self._facing = self._heading
-        agent.ask(tick, time, at, tuple(fight.seen))
-        return fight.shoot(time, agent.order.fire)
+        agent.ask(ghosts.tick, time, at, tuple(fight.seen))
+        if outcome := fight.shoot(time, agent.order.fire):
+            if outcome.scored:
+                self._out[outcome.opponent] = time + rules.duel.respawn
+            else:
+                self.is_alive, self._back_at = False, time + rules.duel.respawn
+        return outcome
 
-    def pose(self) -> Pose:
-        return (*self._at, self._facing, self._heading)
-
-    def shells(self, tick: int) -> list[Shell]:
-        return []
+    def _present(self, ghosts: Ghosts) -> list[Ghost]:
+        """A ghost that the agent killed waits as a player would, and comes back unseen."""
+        for ghost in ghosts.living:
+            is_due = self._out.get(ghost[0], math.inf) <= ghosts.time
+            if is_due and not (self.is_alive and self._rules.clear(self._at, ghost[1:4])):
+                del self._out[ghost[0]]
+        return [ghost for ghost in ghosts.living if ghost[0] not in self._out]
 
     def _walk(self, stride: float) -> None:
         agent, points = self._agent, self._agent.graph.points

@@ -43,12 +43,14 @@ class Duel:
     """How far anyone sees."""
     clearance: float = 0.0
     """The agent does not spawn this near to a ghost."""
+    respawn: float = 0.0
+    """Seconds for which the dead stay dead."""
     cell: float = 0.0
     """The side of the cells in which sight is learnt."""
 
-    def learnt(self, pace: float, cell: float) -> Duel:
+    def learnt(self, pace: float, cell: float, wait: float) -> Duel:
         lengths = {n: getattr(self, n) or pace * s for n, s in _SECONDS_OF_RUNNING.items()}
-        return dataclasses.replace(self, **lengths, cell=cell)
+        return dataclasses.replace(self, **lengths, cell=cell, respawn=self.respawn or wait)
 
 
 def parse_duel(settings: Mapping[str, Any]) -> Duel:

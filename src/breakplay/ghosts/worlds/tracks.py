@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breakplay.errors import BreakplayError
-from breakplay.ghosts.matches.model import Match, Track
+from breakplay.ghosts.matches.model import Match, Pose, Track
 
 Ghost = tuple[str, float, float, float, float]
 """A name, x, y, z, and facing in degrees, snapped as `maths.direction` wants it."""
@@ -37,7 +37,7 @@ class GhostTrack(NamedTuple):
 
 @dataclass(frozen=True)
 class GhostTracks:
-    rate: int
+    rate: float
     ticks: int
     stays: tuple[GhostTrack, ...]
 
@@ -55,6 +55,10 @@ class GhostTracks:
                         frames[tick].append((name, x, y, z, facing))
             yield from frames
 
+    def ghosts(self, ticks: range) -> Iterator[Ghosts]:
+        for tick, living in zip(ticks, self.frames(ticks.start, ticks.stop), strict=True):
+            yield Ghosts(self, tick, living)
+
     def rosters(self) -> dict[int, tuple[str, ...]]:
         """Who is in the match, dead or alive, from each tick at which that changes."""
         changes = sorted({0, *(tick for stay in self.stays for tick in (stay.start, stay.stop))})
@@ -68,7 +72,39 @@ class GhostTracks:
         return math.ceil(time * self.rate)
 
 
-def resample(match: Match, rate: int) -> GhostTracks:
+class Ghosts(Mapping[str, Pose]):
+    """The players who are in the match at one tick, dead or alive, by name."""
+
+    __slots__ = ("_poses", "_tracks", "living", "tick")
+
+    def __init__(self, tracks: GhostTracks, tick: int, living: list[Ghost]) -> None:
+        self._tracks, self.tick, self.living = tracks, tick, living
+        self._poses: dict[str, Pose] | None = None
+
+    @property
+    def time(self) -> float:
+        return self.tick / self._tracks.rate
+
+    def __getitem__(self, name: str) -> Pose:
+        return self._all()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def _all(self) -> dict[str, Pose]:
+        if self._poses is None:
+            self._poses = {}
+            for name, team, start, poses, alive in self._tracks.stays:
+                if 0 <= (row := self.tick - start) < len(alive):
+                    x, y, z, facing = poses[row].tolist()
+                    self._poses[name] = Pose((x, y, z), bool(alive[row]), facing, team)
+        return self._poses
+
+
+def resample(match: Match, rate: float) -> GhostTracks:
     """The match's tracks at `rate` ticks a second."""
     ticks = math.ceil(match.seconds * rate)
     resampled = (_resampled(track, rate, ticks) for track in match.tracks)
@@ -78,17 +114,9 @@ def resample(match: Match, rate: int) -> GhostTracks:
     return GhostTracks(rate, ticks, stays)
 
 
-def _resampled(track: Track, rate: int, ticks: int) -> GhostTrack:
+def _resampled(track: Track, rate: float, ticks: int) -> GhostTrack:
     start = math.ceil(track.time[0] * rate)
     time = np.arange(start, min(ticks, math.floor(track.time[-1] * rate) + 1)) / rate
-    before = np.searchsorted(track.time, time, side="right") - 1
-    after = np.minimum(before + 1, len(track.time) - 1)
-    # There is no path to a spawn or through a teleport, and games put the dead anywhere.
-    after = np.where(track.cut[after] | ~track.alive[after], before, after)
-    share = (time - track.time[before]) / np.maximum(track.time[after] - track.time[before], 1e-9)
-    share[after == before] = 0
-    origin, facing = track.position[before].astype(np.float64), track.facing[before].astype(float)
-    position = origin + (track.position[after] - origin) * share[:, None]
-    facing += ((track.facing[after] - facing + 180) % 360 - 180) * share
-    poses = np.column_stack([position, np.round(facing * 8) % (360 * 8) / 8]).astype(np.float32)
-    return GhostTrack(track.player, track.team, start, poses, track.alive[before])
+    poses, alive = track.at(time)
+    poses[:, 3] = np.round(poses[:, 3] * 8) % (360 * 8) / 8
+    return GhostTrack(track.player, track.team, start, poses.astype(np.float32), alive)

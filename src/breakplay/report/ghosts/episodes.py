@@ -23,7 +23,9 @@ def labelled_scorecards(result: GhostResult) -> list[tuple[str, Scorecard]]:
 
 
 def outcome_words(episode: Episode) -> str:
-    verb = {"kill": "killed", "death": "killed by", "end": "alive at the end"}[episode.outcome]
+    if episode.outcome == "score":
+        return f"scored {episode.score:,.6g}"
+    verb = {"kill": "killed", "death": "killed by", "end": "not over at the end"}[episode.outcome]
     return f"{verb} {episode.opponent or ''}".strip()
 
 
@@ -35,30 +37,37 @@ def write_episodes(result: GhostResult, path: Path) -> None:
             run, player = card.runs[index][0], "agent"
             while player in tested.match.players:
                 player += "'"
-            match = with_agent(tested.match, run, player, card.spans[index].scenario.tracks.rate)
+            rate = card.spans[index].scenario.tracks.rate
+            match = with_agent(tested.match, run, player, rate) if run.detail else tested.match
             matches.append(match := replace(match, name=f"{match.name} with {label}"))
             clips += [
-                Clip(f"Episode {number}: {outcome_words(one)}", match, one.start, one.end, player)
+                Clip(
+                    f"Episode {number}: {outcome_words(one)}",
+                    match,
+                    one.start,
+                    one.end,
+                    player if run.detail else None,
+                )
                 for number, one in enumerate(run.episodes, 1)
             ]
     write_viewer(matches, path, clips=clips)
 
 
-def with_agent(match: Match, run: Playthrough, name: str, rate: int) -> Match:
+def with_agent(match: Match, run: Playthrough, name: str, rate: float) -> Match:
     assert run.detail
     start, poses = run.detail.start, run.detail.poses
-    alive, cut = np.ones(len(poses), np.bool_), np.zeros(len(poses), np.bool_)
+    alive, cut = run.detail.alive.copy(), np.zeros(len(poses), np.bool_)
     steps = np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1)
     if steps.any():  # The agent has one speed, so a longer step is a teleport.
         cut[1:] = steps > 3 * np.median(steps[steps > 0])
     events = []
     for episode in run.episodes:
-        cut[round(episode.start * rate) - start] = True
         if episode.outcome == "kill":
             events.append(Event(episode.end, "kill", name, episode.opponent, actor_at=episode.at))
         elif episode.outcome == "death":
             events.append(Event(episode.end, "kill", episode.opponent, name, victim_at=episode.at))
-            alive[round(episode.end * rate) - start] = False
+            cut[round(episode.end * rate) - start + 1 :][:1] = True
+    cut[0], cut[1:] = True, cut[1:] | (alive[1:] & ~alive[:-1])
     time = (start + np.arange(len(poses))) / rate
     turns_apart = any(track.heading is not None for track in match.tracks)
     heading = poses[:, 4] if turns_apart else None

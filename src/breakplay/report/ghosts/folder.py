@@ -8,7 +8,7 @@ from pathlib import Path
 
 from breakplay.core.files import check_output, write_output
 from breakplay.errors import BreakplayError
-from breakplay.ghosts.agents.choice import Choice
+from breakplay.ghosts.agents.choice import Choice, TunedOn
 from breakplay.ghosts.agents.deaths import KillHistory
 from breakplay.ghosts.agents.files import agent_file
 from breakplay.ghosts.bench.files import ghost_json, tuning_json
@@ -52,9 +52,14 @@ def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     tuning = replace(tuning, report=folder / REPORT)
     memories: dict[str, list[KillHistory]] = {}
     for span in tuning.tuned_on:
-        if (map_text := span.scenario.world.map_text) is not None:
+        if (map_text := span.scenario.rules.map_text) is not None:
             memories.setdefault(map_text, []).append(span.scenario.history.until(span.seconds[1]))
     write_output(folder / RESULT, json.dumps(tuning_json(tuning) | {"report": REPORT}).encode())
+    seen = tuple(
+        TunedOn(sorted(span.scenario.fingerprint), span.ticks.stop / span.scenario.tracks.ticks)
+        for span in tuning.tuned_on
+    )
+    best = replace(best, tuned_on=(*best.tuned_on, *seen))
     write_output(folder / AGENT, agent_file(best, memories, folder))
     write_output(folder / REPORT, render(tuning.held_out, tuning))
     write_episodes(tuning.held_out, folder / EPISODES)

@@ -27,7 +27,7 @@ def routes(level: Level, graph: Graph, runs: Sequence[Playthrough]) -> str:
         for edge, count in use.items()
     ]
     for episode in runs[0].episodes:
-        if episode.outcome != "end":
+        if episode.outcome != "end" and episode.at:
             (x, y, _), colour = episode.at, KILL if episode.outcome == "kill" else DEATH
             marks.append(
                 f'<circle cx="{x:.6g}" cy="{y:.6g}" r="{3.5 * unit:.4g}" fill="{colour}"/>'

@@ -46,10 +46,11 @@ def _sections(result: GhostResult) -> list[dict[str, Any]]:
     sections, clips = [], count(1)
     for index, tested in enumerate(result.matches):
         span, level = result.agent.spans[index], level_of(tested.match)
-        graph, figures, lists = span.scenario.world.graph, [], []
+        graph, figures, lists = span.scenario.rules.graph, [], []
         for label, card in labelled_scorecards(result):
             runs = card.runs[index]
-            figures.append(("routes", label, maps.routes(level, graph, runs)))
+            if runs[0].detail:
+                figures.append(("routes", label, maps.routes(level, graph, runs)))
             costs = runs[0].detail and runs[0].detail.costs
             if costs and costs != graph.lengths:
                 figures.append(("costs", label, maps.costs(level, graph, costs)))
@@ -58,7 +59,7 @@ def _sections(result: GhostResult) -> list[dict[str, Any]]:
             {
                 "tested": tested,
                 "span": span,
-                "model": span.scenario.world.settings(),
+                "model": span.scenario.rules.settings(),
                 "graph": graph,
                 "figures": sorted(figures, key=lambda figure: figure[0] == "costs"),
                 "scorecards": [
@@ -72,10 +73,10 @@ def _sections(result: GhostResult) -> list[dict[str, Any]]:
 
 def _bars(result: GhostResult) -> dict[str, Any]:
     """The difference in all, and in each match, on one scale that holds zero."""
-    if result.against is None:
+    if result.against is None or result.difference is None:
         return {}
     ours, theirs, objective = result.agent, result.against, result.objective
-    rows: list[tuple[str, Estimate]] = [("All", ours.rate(objective, theirs))]
+    rows: list[tuple[str, Estimate]] = [("All", result.difference)]
     for index, span in enumerate(ours.spans if len(ours.spans) > 1 else ()):
         rows.append((span.scenario.name, ours.only(index).rate(objective, theirs.only(index))))
     reach = max(abs(end or 0) for _, one in rows for end in (one.value, one.low, one.high)) or 1

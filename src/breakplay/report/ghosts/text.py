@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from breakplay.ghosts.bench.results import GhostResult, Scorecard, Tuning
+from breakplay.ghosts.bench.results import GhostResult, Tuning
 from breakplay.report.ghosts import words
 from breakplay.report.words import clock, count
 
@@ -31,11 +31,6 @@ def tuning_text(tuning: Tuning) -> str:
     )
 
 
-def _counts(card: Scorecard) -> str:
-    kills, deaths = count(card.kills, "kill"), count(card.deaths, "death")
-    return f"{kills} and {deaths} in {count(card.episodes, 'episode')}"
-
-
 def _matches(result: GhostResult) -> Iterator[str]:
     for index, tested in enumerate(result.matches):
         match = tested.match
@@ -43,9 +38,9 @@ def _matches(result: GhostResult) -> Iterator[str]:
             f"{match.name}: {'bot-played, ' if match.bot_played else ''}"
             f"{count(len(match.players), 'player')}, {clock(match.seconds)}, "
             f"{count(len(match.kills), 'recorded kill')}. "
-            f"Agent: {_counts(result.agent.only(index))}."
+            f"Agent: {words.counts(result.agent.only(index))}."
         )
-        if result.agent.spans[index].scenario.world.settings()["rules"] == "duel":
+        if result.agent.spans[index].scenario.rules.settings()["rules"] == "duel":
             yield "  Kills-deaths of players' own tracks in the duel model (real): " + ", ".join(
                 f"{c.player} {c.model_kills}-{c.model_deaths} ({c.real_kills}-{c.real_deaths})"
                 for c in tested.checks
@@ -55,11 +50,12 @@ def _matches(result: GhostResult) -> Iterator[str]:
 def _totals(result: GhostResult) -> Iterator[str]:
     for card in filter(None, (result.agent, result.against)):
         rate = card.rate(result.objective)
-        yield f"{words.agent_words(card)}: {_counts(card)}."
+        yield f"{words.agent_words(card)}: {words.counts(card)}."
         yield f"  {words.signed(rate.value)} {words.unit(result)} ({words.interval(rate)})."
     if lead := result.difference:
         yield f"{words.verdict(result)}: {words.signed(lead.value)} ({words.interval(lead)})."
-        yield f"  {words.scope(lead)}"
+        yield f"  {words.scope(lead)} {words.more_matches(result)}".rstrip()
+    yield from filter(None, [words.floor(result)])
     yield from result.notes
     yield f"Digest: {result.digest}"
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from breakplay.ghosts.bench.intervals import ENOUGH_MATCHES, Estimate
 from breakplay.ghosts.bench.results import OBJECTIVES, GhostResult, Scorecard
+from breakplay.report.words import count
 
 
 def signed(value: float) -> str:
@@ -14,9 +15,8 @@ def signed(value: float) -> str:
 
 
 def settings(values: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{n} {v:g}" if isinstance(v, float) else f"{n} {v}" for n, v in values.items()
-    )
+    simple = ((name, value) for name, value in values.items() if not isinstance(value, dict))
+    return ", ".join(f"{n} {v:g}" if isinstance(v, float) else f"{n} {v}" for n, v in simple)
 
 
 def agent_words(card: Scorecard) -> str:
@@ -30,7 +30,35 @@ def interval(estimate: Estimate) -> str:
 
 
 def unit(result: GhostResult) -> str:
-    return f"{OBJECTIVES[result.objective].words} a minute"
+    return f"{'points' if result.agent.is_world else OBJECTIVES[result.objective].words} a minute"
+
+
+def counts(card: Scorecard) -> str:
+    kills = f"{count(card.kills, 'kill')} and {count(card.deaths, 'death')}"
+    total = f"a score of {card.score:,.6g}" if card.is_world else kills
+    return f"{total} in {count(card.episodes, 'episode')}"
+
+
+def floor(result: GhostResult) -> str:
+    """Nothing, if there is none or it is the agent itself."""
+    if not result.floor or result.floor.agent == result.agent.agent:
+        return ""
+    own, lead = (
+        result.floor.rate(result.objective),
+        result.agent.rate(result.objective, result.floor),
+    )
+    return (
+        f"The floor, an agent that does not move, gets {signed(own.value)}. The lead of "
+        f"{result.agent.agent} over it is {signed(lead.value)} ({interval(lead)})."
+    )
+
+
+def more_matches(result: GhostResult) -> str:
+    if (more := result.more_matches) is None:
+        return ""
+    amount = "over 1,000" if more > 1000 else f"about {more}"
+    matches = "match" if more == 1 else "matches"
+    return f"If the lead is as large as it looks, {amount} more {matches} like these would show it."
 
 
 def verdict(result: GhostResult) -> str:
@@ -39,12 +67,13 @@ def verdict(result: GhostResult) -> str:
     theirs = "its baseline" if theirs == ours else theirs
     if result.verdict == "inconclusive":
         return f"No clear difference between {ours} and {theirs}"
-    return f"The agent {ours} is {result.verdict} than {theirs}"
+    kind = "world" if result.agent.is_world else "agent"
+    return f"The {kind} {ours} is {result.verdict} than {theirs}"
 
 
 def scope(estimate: Estimate) -> str:
     if estimate.low is None:
-        return "An interval needs at least a minute of play."
+        return "An interval needs at least a minute of play that was not tuned on."
     if estimate.by == "match":
         return f"The interval is from the spread between {estimate.units} matches."
     return (

@@ -60,8 +60,8 @@ def driven(
     project, major = Project.named_by(command, folder), major_of(tuple(command), folder)
     if "--main-pack" not in command:
         _make_ready(command, folder, project, major)
-    if major < 4 and (settings.axes or settings.mouse):
-        raise GameError("the options axes and mouse need Godot 4.")
+    if major < 4 and (settings.axes or settings.mouse or settings.puppet or settings.settings):
+        raise GameError("the options axes, mouse, puppet and settings need Godot 4.")
     script = files("breakplay") / "clients" / ("breakplay.gd" if major < 4 else "godot4/main.gd")
     # One physics step to each frame, with no waiting for the clock.
     command += ["--fixed-fps", str(project.ticks_per_second), "-s", str(script)]

@@ -22,6 +22,7 @@ def _matching(pattern: str, form: str) -> AfterValidator:
 _SOURCES = '"Node:property", "Node:method()" or "#group"'
 _Source = Annotated[str, _matching(r"#.+|[^:]*(:[^:()]+)+|[^:]*:\w+\(\)", _SOURCES)]
 _Call = Annotated[str, _matching(r"[^:]*:\w+\(\)", '"Node:method()"')]
+_Property = Annotated[str, _matching(r"[^:]*(:[^:()]+)+", '"Node:property"')]
 _Ends = Annotated[list[Text], Field(min_length=1, max_length=2)]
 
 
@@ -36,5 +37,7 @@ class GodotOptions(Table):
     scene: Text | None = Field(None, examples=['"res://level_2.tscn"'])
     start: list[_Call] = Field([], examples=['[":new_game()"]'])
     warm_up: int = Field(0, ge=0, le=100_000, examples=["120"])
+    puppet: Text | None = Field(None, examples=['"res://runner.tscn"'])
+    settings: dict[str, _Property] = Field({}, examples=['{ leash = "Guard:leash" }'])
     script_errors: bool = Field(True, examples=["false"])
     pictures: bool = Field(True, examples=["false"])

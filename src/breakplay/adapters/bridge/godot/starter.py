@@ -9,7 +9,8 @@ from breakplay.spec import syntax
 
 _STEPS_PER_SECOND, _MOST_VALUES = 15, 24
 _NO_PART_OF_PLAY = re.compile(
-    r"(?i)pause|fullscreen|quit|exit|menu|screenshot|debug|reset|restart|retry|start_game|_p[2-9]$"
+    r"(?i)pause|fullscreen|quit|exit|menu|screenshot|debug|reset|restart|retry|start_game|split"
+    r"|_p[2-9]$"
 )
 _NO_PLAYER = (
     "No node looks like a player. Name its place in [game.options.godot] values, and if the game "
@@ -31,6 +32,7 @@ def chosen_options(
     if survey["menu"] and "start" not in given:
         return {**given, "start": survey["menu"][:1]}, []
     buttons = [name for name in survey["buttons"] if not _NO_PART_OF_PLAY.search(name)]
+    buttons = [name for name in buttons if not (name.endswith("_p1") and name[:-3] in buttons)]
     left_out = ", ".join(name for name in survey["buttons"] if name not in buttons)
     has_inputs = not buttons or given.keys() & {"buttons", "actions", "axes"}
     values = [(name, source) for name, source in survey["sources"].items() if syntax.is_free(name)]

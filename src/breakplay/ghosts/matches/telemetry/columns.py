@@ -35,6 +35,8 @@ class _Table(BaseModel):
 class Units(_Table):
     time: _Positive | None = None
     """Seconds to a unit."""
+    ticks_per_second: _Positive | None = None
+    """For time that counts ticks."""
     angle: _Positive | None = None
     """Degrees to a unit."""
     clockwise: bool = False
@@ -62,6 +64,9 @@ class Columns(_Table):
     encoding: str = "utf-8"
     decimal: Literal[".", ","] | None = None
     gap: _Positive | None = None
+    up: Literal["y", "z"] | None = None
+    players: dict[str, str] = {}
+    """A spelling in the files, and the player that it stands for."""
     nobody: tuple[str, ...] = ()
     tracks: dict[TrackColumn, str] = {}
     events: dict[EventColumn, str] = {}

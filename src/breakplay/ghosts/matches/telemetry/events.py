@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from collections import Counter
@@ -22,6 +23,7 @@ VICTIM_AT = ("victim_x", "victim_y", "victim_z")
 _ORDER = ("join", "shot", *DEATHS, "spawn", "jump_cut", "chat", "won", "leave")
 """Events of one instant go in this order, whatever the order of their rows."""
 _RANK = {kind: rank for rank, kind in enumerate(_ORDER)}
+_OTHER_WORDS_FOR_A_KILL = ("death", "died", "killed", "frag", "elimination", "playerdeath")
 GRACE = 1.0
 """Seconds by which an event may miss the tracks, and count as at their start or end."""
 
@@ -35,6 +37,8 @@ def read_events(
     warnings: list[str],
 ) -> list[Event]:
     table = measures.table
+    if (untimed := np.isnan(time)).any():
+        warnings.append(left_out_warning(table, np.flatnonzero(untimed).tolist(), "it has no time"))
     inside = _inside(table, time, seconds, warnings)
     names = (_names(table, role, players, columns) for role in ("actor", "victim"))
     texts = [a or b for a, b in zip(table.words("text"), table.words("weapon"), strict=True)]
@@ -55,6 +59,8 @@ def read_events(
                 continue
             deaths.add(event)
         elif event.actor is not None and event.actor not in players:
+            if twin := _spelt_alike(event.actor, players):
+                raise table.error(row, two_spellings(event.actor, twin))
             left_out.setdefault("its actor has no track", []).append(row)
             continue
         events.append(event)
@@ -72,6 +78,18 @@ def read_events(
 def left_out_warning(table: CsvTable, rows: list[int], why: str) -> str:
     more = f", like {len(rows) - 1:,} more" if len(rows) > 1 else ""
     return f"{table.file}, line {table.lines[rows[0]]}: left out because {why}{more}."
+
+
+def two_spellings(rare: str, usual: str) -> str:
+    rare, usual = (json.dumps(name, ensure_ascii=False) for name in (rare, usual))
+    return (
+        f"{rare} and {usual} seem to be one player. Spell the name in one way, or under [players] "
+        f"in {FILE}, add {rare} = {usual}; or if they are two, {rare} = {rare}."
+    )
+
+
+def _spelt_alike(name: str, players: Collection[str]) -> str | None:
+    return next((other for other in players if squash(other) == squash(name) != ""), None)
 
 
 def _order(event: Event) -> tuple[object, ...]:
@@ -96,13 +114,19 @@ def _inside(table: CsvTable, time: Floats, seconds: float, warnings: list[str]) 
     if outside.any():
         why = "it is outside the time of the tracks"
         warnings.append(left_out_warning(table, np.flatnonzero(outside).tolist(), why))
-    return list(~outside)
+    return list(~outside & ~np.isnan(time))
 
 
 def _kinds(table: CsvTable, columns: Columns) -> list[str]:
     ours = {squash(kind): kind for kind in _ORDER}
     known = ours | {squash(a): ours.get(squash(b), b) for a, b in columns.kinds.items()}
     cells = table.words("kind")
+    if "kind" not in table.columns:  # A table of kills.
+        return ["kill"] * len(cells)
+    words = {squash(cell) for cell in set(cells)}
+    if not any(known.get(word) == "kill" for word in words) and "victim" in table.columns:
+        others = words.intersection(_OTHER_WORDS_FOR_A_KILL) - known.keys()
+        known |= dict.fromkeys(others, "kill") if len(others) == 1 else {}
     if "" in cells:
         raise table.error(cells.index(""), "the kind is missing.")
     meaning = {cell: known.get(squash(cell), cell.lower()) for cell in set(cells)}
@@ -119,13 +143,15 @@ def _names(
                 return spelling
         return None if name.lower() in MISSING or name in columns.nobody else name
 
-    return [player(name) for name in table.words(role)]
+    return [player(columns.players.get(name, name)) for name in table.words(role)]
 
 
 def _checked_death(table: CsvTable, row: int, event: Event, players: Collection[str]) -> Event:
     if event.kind == "suicide":
         who, where = event.victim or event.actor, event.victim_at or event.actor_at
         event = event._replace(actor=who, victim=who, actor_at=where, victim_at=where)
+    if event.kind == "kill" and event.actor == event.victim is not None:
+        event = event._replace(kind="suicide")
     if event.victim is None:
         hint = f' Write victim = "its column" under [events] in {FILE}.'
         hint = "" if "victim" in table.columns else hint

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import get_args
@@ -12,7 +13,7 @@ from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.layout import LONGEST_MATCH, table_files
 from breakplay.ghosts.matches.model import Match
 from breakplay.ghosts.matches.placing import place_events
-from breakplay.ghosts.matches.telemetry import values
+from breakplay.ghosts.matches.telemetry import crosschecks, values
 from breakplay.ghosts.matches.telemetry.columns import (
     FILE,
     Columns,
@@ -46,19 +47,23 @@ def read_telemetry(folder: Path, name: str, columns_file: Path | None) -> Match:
     of_events = Measures(events, mark, columns.units)
 
     time = of_tracks.times()
-    start = time.min()
+    if np.isnan(time).all():
+        raise tracks.error(0, "the time is missing.")
+    start = np.nanmin(time)
     # Rounding makes the same times equal, whatever their unit and however far their start.
     time, event_time = (np.round(t - start, 6) for t in (time, of_events.times()))
-    seconds = float(time.max())
+    seconds = float(np.nanmax(time))
     if seconds > LONGEST_MATCH:
         raise tracks.error(
-            int(time.argmax()),
-            f"this row is {seconds:,.0f} s after line {tracks.lines[time.argmin()]}, and a match "
-            f"lasts at most a week. If time is not in seconds, give its unit in {FILE}.",
+            int(np.nanargmax(time)),
+            f"this row is {seconds:,.0f} s after line {tracks.lines[np.nanargmin(time)]}, and a "
+            f"match lasts at most a week. If time is not in seconds, give its unit in {FILE}.",
         )
     warnings = _unmapped(tracks, columns)
-    players = read_samples(of_tracks, time, warnings)
+    players = read_samples(of_tracks, time, columns.players, warnings)
+    crosschecks.check_players(tracks.file, players, columns)
     happened = read_events(of_events, event_time, seconds, players, columns, warnings)
+    crosschecks.check_events(events.file, happened, players)
     stays = make_tracks(players, happened, columns.gap)
     return Match(
         name=name,
@@ -82,11 +87,20 @@ def _tables(folder: Path, columns: Columns) -> tuple[CsvTable, CsvTable]:
     of_tracks = {str(name): title for name, title in columns.tracks.items()}
     of_events = {str(name): title for name, title in columns.events.items()}
     in_tracks = ["time", "player", "x", "y", *(name for name in of_tracks if of_tracks[name])]
-    in_events = ["time", "kind", "actor", *(name for name in of_events if of_events[name])]
-    return (
-        read("tracks", get_args(TrackColumn), of_tracks, in_tracks),
-        read("events", get_args(EventColumn), _same_axes(of_tracks) | of_events, in_events),
-    )
+    in_events = ["time", "actor", *(name for name in of_events if of_events[name])]
+    tracks = read("tracks", get_args(TrackColumn), of_tracks, in_tracks)
+    of_events = _same_axes(of_tracks) | of_events
+    events = read("events", get_args(EventColumn), of_events, in_events)
+    # Only a table that has nothing but kills can do without their kind.
+    could_be_kind = any(re.search(r"(?i)type|event|action|kind", t) for t in events.unused)
+    if events and "kind" not in events.columns and (could_be_kind or "" in events.words("victim")):
+        read("events", get_args(EventColumn), of_events, ["kind"])
+    if columns.up == "y" and not of_tracks.keys() & {"y", "z"}:
+        for table, prefix in ((tracks, ""), (events, "actor_"), (events, "victim_")):
+            for part in (table.columns, table.titles):
+                if f"{prefix}y" in part and f"{prefix}z" in part:
+                    part[f"{prefix}y"], part[f"{prefix}z"] = part[f"{prefix}z"], part[f"{prefix}y"]
+    return tracks, events
 
 
 def _same_axes(of_tracks: Mapping[str, str]) -> dict[str, str]:

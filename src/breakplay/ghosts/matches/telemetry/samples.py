@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +17,8 @@ from breakplay.ghosts.matches.telemetry.events import left_out_warning
 from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.units import Measures
 from breakplay.ghosts.matches.telemetry.values import Floats
+
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -29,16 +34,28 @@ class Samples:
     bot: bool
 
 
-def read_samples(measures: Measures, time: Floats, warnings: list[str]) -> dict[str, Samples]:
+def read_samples(
+    measures: Measures, time: Floats, spellings: Mapping[str, str], warnings: list[str]
+) -> dict[str, Samples]:
     table = measures.table
-    players, player = _numbered(table, "player")
+    players, player = _numbered(table, "player", spellings)
+    for number, name in enumerate(players):
+        if _ROUNDED.fullmatch(name):
+            values.refuse(
+                table,
+                player == number,
+                f'the player "{name}" is a long id that a spreadsheet has rounded, so different '
+                "players may have become one. Export it again, with that column as text.",
+            )
     if players[0] == "":
         values.refuse(table, player == 0, "the player is missing.")
     if len(players) > MOST_PLAYERS:
         raise BreakplayError(
             f"{table.file} has {len(players):,} players. A match holds at most {MOST_PLAYERS:,}."
         )
-    team_names, team = _numbered(table, "team")
+    usual = {name.casefold(): name for name, _ in Counter(table.words("team")).most_common()[::-1]}
+    same = {name: usual[name.casefold()] for name in set(table.words("team"))}
+    team_names, team = _numbered(table, "team", same)
     teams = [None if name.lower() in ("", "null", "n/a", "none") else name for name in team_names]
     position, facing = measures.places("xyz"), measures.facings()
     alive, bot = (
@@ -51,6 +68,9 @@ def read_samples(measures: Measures, time: Floats, warnings: list[str]) -> dict[
         warnings.append(
             left_out_warning(table, np.flatnonzero(~placed).tolist(), "it has no place")
         )
+    if (untimed := np.isnan(time) & placed).any():
+        warnings.append(left_out_warning(table, np.flatnonzero(untimed).tolist(), "it has no time"))
+        placed &= ~untimed
     rows = np.lexsort((time, player))
     states = [team, *position.T, np.nan_to_num(facing, nan=-1), *([] if alive is None else [alive])]
     rows = _without_repeats(table, rows[placed[rows]], player, time, states)
@@ -68,8 +88,10 @@ def read_samples(measures: Measures, time: Floats, warnings: list[str]) -> dict[
     }
 
 
-def _numbered(table: CsvTable, name: str) -> tuple[list[str], NDArray[np.intp]]:
-    cells = table.words(name)
+def _numbered(
+    table: CsvTable, name: str, spellings: Mapping[str, str]
+) -> tuple[list[str], NDArray[np.intp]]:
+    cells = [spellings.get(cell, cell) for cell in table.words(name)]
     names = sorted(set(cells))
     if len(longest := max(names, key=len)) > LONGEST_NAME:
         raise table.error(cells.index(longest), f"the {name} is over {LONGEST_NAME} characters.")
@@ -92,6 +114,7 @@ def _without_repeats(
         raise table.error(
             second[clash],
             f"line {table.lines[first[clash]]} has the same player at the same time, with other "
-            "values. Keep one of them, or export times with more digits.",
+            "values. If two players share that name, give each its own. Otherwise keep one row, or "
+            "export times with more digits.",
         )
     return np.delete(rows, again)

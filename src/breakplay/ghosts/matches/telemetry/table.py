@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from breakplay.core.files import decode_text
 from breakplay.errors import BreakplayError, did_you_mean
 from breakplay.ghosts.matches.telemetry.columns import DEGREES, FILE, SECONDS
+from breakplay.ghosts.matches.telemetry.parquet import as_csv
 from breakplay.ghosts.matches.telemetry.unpacking import read_unpacked
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ LARGEST = 512 << 20
 JOIN = "\0"
 """A column is kept as one string, which takes a tenth of the memory of a list of cells."""
 
+EACH = "{player}"
+"""In a column's title, it stands for each player's name."""
+
+_USUAL = {"alive": ("health", "hp", "hitpoints"), "actor": ("attacker", "killer")}
+"""Other titles that say the same."""
 _SEPARATORS = ",;\t| "
 _TITLE_LINES = 100
 _MOST_COLUMNS = 2000
@@ -72,15 +78,19 @@ def read_table(
     file: Path, titles: Mapping[str, str], required: Sequence[str], encoding: str
 ) -> CsvTable:
     """`titles` gives, for each of our names, the title to look for."""
-    data = _utf8(file, encoding)
+    data = as_csv(file, LARGEST) if file.suffix.lower() == ".parquet" else _utf8(file, encoding)
     table = CsvTable(file)
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     top = list(itertools.islice(text, _TITLE_LINES))
     if not data.strip():
         return table
     above, separator, header = _find_header(top, titles)
-    places = _place_columns(table, header, titles, required, above)
     rows = _rows(table, itertools.chain(top[above:], text), separator, header, above)
+    if any(EACH in title for title in titles.values()):
+        header, rows = _narrowed(table, header, rows, titles)
+    titles = {name: name if EACH in title else title for name, title in titles.items()}
+    places = _place_columns(table, header, titles, required, above)
+    rows = _after_units(table, rows, places)
     parts: dict[str, list[str]] = {name: [] for name in places}
     while batch := list(itertools.islice(rows, _BATCH)):
         columns = list(zip(*batch, strict=True))
@@ -111,7 +121,7 @@ def _split(lines: Iterator[str] | list[str], separator: str) -> Reader:
 
 def _find_header(top: list[str], titles: Mapping[str, str]) -> tuple[int, str, list[str]]:
     """The line and separator that give most of the titles, or failing that the most cells."""
-    wanted = {squash(title) for title in titles.values()}
+    wanted = {squash(title) for title in titles.values()} | {*itertools.chain(*_USUAL.values())}
     best, best_score = (1, ",", [""]), (-1, -1)
     room = _TITLE_CELLS
     for number, line in enumerate(top, 1):
@@ -152,6 +162,9 @@ def _place_columns(
     for name, title in titles.items():
         found = [i for i, cell in enumerate(header) if squash(cell) == squash(title)]
         found = found or [i for i, cell in enumerate(header) if _title(cell)[0] == squash(title)]
+        if not found and title == name:
+            usual = [i for i, cell in enumerate(header) if squash(cell) in _USUAL.get(name, ())]
+            found = [i for i in usual if squash(header[i]) not in map(squash, titles.values())][:1]
         if title and len(found) > 1:
             raise BreakplayError(
                 f'{where}: columns {found[0] + 1} and {found[1] + 1} could both be "{title}". '
@@ -167,12 +180,80 @@ def _place_columns(
     for name in required:
         if name not in places:
             title, section = titles[name] or name, table.file.name.lower().partition(".")[0]
+            if section == "tracks" and (lines := _patterns(header)):
+                raise BreakplayError(
+                    f"{where}: it seems to have columns for each player, and no column "
+                    f'"{title}". To read it so, put in {FILE}:\n[tracks]\n{lines}'
+                )
             raise BreakplayError(
                 f'{where}: there is no column "{title}".{did_you_mean(title, table.unused)} '
                 f"The header has: {', '.join(header)[:300]}. To use another column, write "
                 f'{name} = "its name" under [{section}] in {FILE}.'
             )
     return places
+
+
+def _patterns(header: list[str]) -> str:
+    """Lines for the columns file, if the header has columns such as Ann_x and Bob_x."""
+    lines = {}
+    for name in ("x", "y", "z", "facing", "alive"):
+        for shape in (rf".+?([\W_]+{name})()", rf"()({name}[\W_]+).+"):
+            found = [
+                m for cell in header if (m := re.fullmatch(shape, cell.strip(), re.IGNORECASE))
+            ]
+            if found and name not in lines:
+                lines[name] = f'{name} = "{found[0][2]}{EACH}{found[0][1]}"'
+    is_wide = sum(bool(re.search(r"(?i)[\W_]x$|^x[\W_]", cell.strip())) for cell in header) > 1
+    return "\n".join(lines.values()) if is_wide and {"x", "y"} <= lines.keys() else ""
+
+
+def _narrowed(
+    table: CsvTable, header: list[str], rows: Iterator[list[str]], titles: Mapping[str, str]
+) -> tuple[list[str], Iterator[list[str]]]:
+    """From a row for each moment, with columns for each player, to a row for each sample."""
+    own: dict[str, dict[str, int]] = {}
+    names = [name for name, title in titles.items() if EACH in title]
+    for name in names:
+        pattern = re.escape(titles[name]).replace(re.escape(EACH), "(.+)")
+        for place, cell in enumerate(header):
+            if found := re.fullmatch(pattern, cell.strip(), re.IGNORECASE):
+                own.setdefault(found[1], {})[name] = place
+    lacking = (
+        titles[n].replace(EACH, p) for p in own or [EACH] for n in names if n not in own.get(p, ())
+    )
+    for title in lacking:
+        raise BreakplayError(f'{table.file}: there is no column "{title}".')
+    clock = squash(titles["time"])
+    shared = [i for i, cell in enumerate(header) if clock in (squash(cell), _title(cell)[0])]
+
+    def narrow() -> Iterator[list[str]]:
+        for row in rows:
+            line = table.lines.pop()
+            for player, places in own.items():
+                if any(cells := [row[places[name]].strip() for name in names]):
+                    table.lines.append(line)
+                    yield [*(row[i] for i in shared), player, *cells]
+
+    return [*(header[i] for i in shared), "player", *names], narrow()
+
+
+def _after_units(
+    table: CsvTable, rows: Iterator[list[str]], places: Mapping[str, int]
+) -> Iterator[list[str]]:
+    """Without a first row that gives the columns' units, which are noted."""
+    for row in itertools.islice(rows, 1):
+        units = {name: squash(row[place].replace("°", "deg")) for name, place in places.items()}
+        measures = [units[name] for name in ("time", "x", "y") if name in units]
+        if units.get("time") in (*SECONDS, "tick", "ticks") and all(map(_is_word, measures)):
+            table.lines.pop()
+            table.units |= {name: unit for name, unit in units.items() if unit}
+        else:
+            yield row
+    yield from rows
+
+
+def _is_word(cell: str) -> bool:
+    return not cell or cell.isalpha()
 
 
 def _rows(

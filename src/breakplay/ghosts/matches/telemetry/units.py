@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from breakplay.ghosts.matches.telemetry.columns import DEGREES, FILE, SECONDS, U
 from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.values import Floats
 
+_TICKS = "the game's own rate, as in: ticks_per_second = 64"
 _ENOUGH = 100
 """With fewer values than this, no warning about their unit is drawn from their range."""
 
@@ -25,16 +27,22 @@ class Measures:
     units: Units
 
     def times(self) -> Floats:
+        """NaN where none is given."""
         if values.is_clock(self.table):
             return values.clock_seconds(self.table)
         time = values.numbers(self.table, "time", self.mark)
-        values.refuse(self.table, np.isnan(time), "the time is missing.")
+        if rate := self.units.ticks_per_second:
+            return time / rate
+        title = f"{self.table.titles.get('time')} {self.table.units.get('time')}"
+        if self.units.time is None and re.search(r"(?i)tick|frame", title):
+            raise self.table.error(0, f"time counts ticks. Under [units] in {FILE}, add {_TICKS}.")
         unit = self._unit("time", self.units.time, SECONDS)
-        if unit is None and (step := self._sampling_step(time)) >= 5:
+        step = self._sampling_step(time) if unit is None else 0
+        if step >= 5 or (step and not (np.nan_to_num(time) % 1).any()):
             raise self.table.error(
                 0,
-                f"samples are {step:g} apart, so time may not be in seconds. "
-                f'Write time = "ms", or time = "s", under [units] in {FILE}.',
+                f"samples are {step:g} apart, so time may not be in seconds. Under [units] in "
+                f'{FILE}, add time = "ms" or time = "s"; or if it counts ticks, add {_TICKS}.',
             )
         return time * (unit or 1)
 
@@ -45,6 +53,7 @@ class Measures:
         players = self.table.cells("player")
         most = Counter(players).most_common(1)[0][0]
         own = np.unique(time[[player == most for player in players]])
+        own = own[~np.isnan(own)]
         return float(np.median(np.diff(own))) if len(own) >= _ENOUGH else 0
 
     def places(self, names: Sequence[str]) -> Floats:

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-"})
 _TRUTH = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "alive"), True)
 _TRUTH |= dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "dead"), False)
+_HEALTH = re.compile(r"(?i)health|hp|hit.?points|life|energy")
 _OTHER = {".": ",", ",": "."}
 # A mark that cannot be between thousands: by the digits after it, before it, or the other mark.
 _DECIMAL = {
@@ -99,17 +100,19 @@ def _number(cell: str, mark: str) -> float:
 
 
 def is_clock(table: CsvTable) -> bool:
-    return ":" in table.columns.get("time", "")[:100].partition(JOIN)[0]
+    return ":" in table.columns.get("time", "")[:100].lstrip(JOIN).partition(JOIN)[0]
 
 
 def clock_seconds(table: CsvTable) -> Floats:
     """Times such as 12:03.5, 1:12:03.5 or 2024-05-01T12:03:00.5Z."""
     cells = table.words("time")
-    dated = not _CLOCK.fullmatch(cells[0])
+    dated = not _CLOCK.fullmatch(next(filter(None, cells)))
     seconds = np.empty(len(table))
     for row, cell in enumerate(cells):
         try:
-            if dated:
+            if cell.lower() in MISSING:
+                seconds[row] = np.nan
+            elif dated:
                 moment = datetime.fromisoformat(cell)
                 seconds[row] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
             elif found := _CLOCK.fullmatch(cell):
@@ -129,6 +132,9 @@ def clock_seconds(table: CsvTable) -> Floats:
 def truths(table: CsvTable, name: str) -> NDArray[np.bool_]:
     cells = table.cells(name)
     meaning = {cell: _TRUTH.get(cell.strip().lower()) for cell in dict.fromkeys(cells)}
+    if name == "alive" and _HEALTH.search(table.titles[name]):
+        amounts = {cell: re.fullmatch(r"\s*(-?)([\d.,]+)\s*", cell) for cell in meaning}
+        meaning |= {c: not m[1] and bool(m[2].strip("0.,")) for c, m in amounts.items() if m}
     for cell, value in meaning.items():
         if value is None:
             cause = f'{table.titles[name]} must be 1 or 0, or true or false, not "{cell:.40}".'

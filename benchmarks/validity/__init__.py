@@ -1,0 +1,1 @@
+"""Whether the ghost bench ranks agents as live play does."""
