@@ -8,7 +8,7 @@ import math
 import numbers
 from array import array
 from bisect import bisect_right
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, MutableSequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -54,6 +54,9 @@ class Detail:
     """A `Stance` for each tick from `start`."""
     alive: NDArray[np.bool_]
     shells: tuple[Shell, ...]
+    displaced: dict[str, NDArray[np.float32]]
+    """For each ghost, a row for each tick in which it was not as recorded: the tick, counted from
+    `start`, and a `Stance`. That is NaN while the ghost is dead."""
     costs: tuple[float, ...] | None
     """The agent's cost for each edge at the end, if it has any."""
 
@@ -108,6 +111,7 @@ def play_agent(
     agent.players = list(rosters.values())[bisect_right(list(rosters), ticks.start) - 1]
     untold = deque((tracks.tick_at(kill.time), kill) for kill in scenario.kills)
     poses, alive, episodes = array("f"), bytearray(), []
+    displaced = defaultdict[str, "array[float]"](lambda: array("f"))
     for tick, began, score in _ticks(world, tracks, ticks, luck):
         # For the next tick, since the agent decides before a tick is over.
         while untold and untold[0][0] <= tick:
@@ -115,6 +119,8 @@ def play_agent(
         agent.players = rosters.get(tick + 1, agent.players)
         poses.extend(stance := world.stance())
         alive.append(world.is_alive)
+        for name, moved in world.displaced().items() if detailed else ():
+            displaced[name].extend((tick - ticks.start, *(moved or [math.nan] * 5)))
         if score or tick == ticks.stop - 1:
             kind: Ending = "end" if not score else "kill" if score > 0 else "death"
             opponent = world.outcome.opponent if score else None
@@ -126,7 +132,8 @@ def play_agent(
     detail = None
     if detailed:
         living = np.frombuffer(alive, np.bool_)
-        detail = Detail(ticks.start, trail, living, tuple(world.shells()), agent.costs())
+        rows = {n: np.frombuffer(own, np.float32).reshape(-1, 6) for n, own in displaced.items()}
+        detail = Detail(ticks.start, trail, living, tuple(world.shells()), rows, agent.costs())
     return Playthrough(
         tuple(episodes), digest.hexdigest(), Counter(agent.taken), agent.orders, detail
     )

@@ -115,6 +115,9 @@ class DuelWorld:
     def stance(self) -> Stance:
         return (*self._at, self._facing, self._heading)
 
+    def displaced(self) -> dict[str, Stance | None]:
+        return dict.fromkeys(self._out)
+
     def shells(self) -> list[Shell]:
         return []
 

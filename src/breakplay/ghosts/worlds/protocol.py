@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from breakplay.ghosts.agents.controller import AgentController
@@ -42,6 +42,12 @@ class AgentWorld(World, Protocol):
     is_alive: bool
 
     def stance(self) -> Stance: ...
+
+    def displaced(self) -> Mapping[str, Stance | None]:
+        """The ghosts that are not as recorded in this tick, with None for one that is dead.
+
+        Where its body points is NaN if that is as recorded.
+        """
 
     def shells(self) -> list[Shell]:
         """The shells that the run has added to the recording. The agent's have owner ""."""

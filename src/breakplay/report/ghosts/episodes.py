@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from breakplay.ghosts.bench.episodes import Episode, Playthrough
 from breakplay.ghosts.bench.results import GhostResult, Scorecard
@@ -73,9 +74,36 @@ def with_agent(match: Match, run: Playthrough, name: str, rate: float) -> Match:
     heading = poses[:, 4] if turns_apart else None
     track = Track(name, time, poses[:, :3], poses[:, 3], alive, cut, heading, bot=True)
     shells = [shell._replace(owner=shell.owner or name) for shell in run.detail.shells]
+    displaced = run.detail.displaced
+    away = {ghost: set(rows[:, 0].astype(int).tolist()) for ghost, rows in displaced.items()}
+    shells += [
+        s for s in match.shells if round(s.start * rate) - start not in away.get(s.owner, ())
+    ]
+    ghosts = [
+        _as_played(one, displaced[one.player], start, rate) if one.player in displaced else one
+        for one in match.tracks
+    ]
     return replace(
         match,
-        tracks=(*match.tracks, track),
+        tracks=(*ghosts, track),
         events=tuple(sorted([*match.events, *events], key=lambda event: event.time)),
-        shells=tuple(sorted([*match.shells, *shells], key=lambda shell: shell.start)),
+        shells=tuple(sorted(shells, key=lambda shell: shell.start)),
+    )
+
+
+def _as_played(track: Track, rows: NDArray[np.float32], start: int, rate: float) -> Track:
+    """A ghost's track, with what the agent made it do."""
+    ticks = np.round(track.time * rate) - start
+    nearest = rows[np.searchsorted(rows[:, 0], ticks).clip(max=len(rows) - 1)]
+    is_displaced = nearest[:, 0] == ticks
+    moved = is_displaced & ~np.isnan(nearest[:, 1])
+    turned = is_displaced & ~np.isnan(nearest[:, 5])
+    alive = np.where(is_displaced, moved, track.alive)
+    return replace(
+        track,
+        position=np.where(moved[:, None], nearest[:, 1:4], track.position),
+        facing=np.where(moved, nearest[:, 4], track.facing),
+        heading=None if track.heading is None else np.where(turned, nearest[:, 5], track.heading),
+        alive=alive,
+        cut=(track.cut & ~is_displaced) | (alive & ~np.append(False, alive[:-1])),
     )

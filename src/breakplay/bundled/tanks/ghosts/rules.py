@@ -49,7 +49,10 @@ class TankRules:
         return other.map_text == self.map_text
 
     def settings(self) -> dict[str, Any]:
-        fitted = {name: _gunnery(habit) for name, habit in self.styles.habits.items()}
+        fitted = {
+            name: _gunnery(habit) | {"halts": habit.halts, "seeks": habit.goal == "enemy"}
+            for name, habit in self.styles.habits.items()
+        }
         settings = {"rules": "tanks", "rate": rules.RATE, "map": self.level.name}
         return settings | _gunnery(GUNNERY) | ({"players": fitted} if fitted else {})
 

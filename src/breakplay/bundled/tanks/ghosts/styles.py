@@ -20,7 +20,7 @@ from breakplay.ghosts.worlds.tracks import Ghost, GhostTracks
 GLANCE = 4
 """Ticks between looks around."""
 _PRIOR_SHOTS, _LONGEST_REACTION, _WILDEST = 2, 1.5, 30.0
-_STOPS, _SEEKS = 0.75, 0.6
+_STOPS, _SEEKS = 0.75, 0.5
 """Its speed in fights, over that otherwise; and how straight it makes for an unseen enemy."""
 
 

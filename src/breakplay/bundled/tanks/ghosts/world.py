@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from breakplay.bundled.tanks import rules
+from breakplay.bundled.tanks.ghosts.crowd import Crowd
 from breakplay.bundled.tanks.ghosts.styles import GLANCE
 from breakplay.bundled.tanks.pilot import Gunner, Pilot
 from breakplay.bundled.tanks.tank import Command, Tank, apart
@@ -15,7 +17,7 @@ from breakplay.core.maths import Dice, snap_angle
 from breakplay.ghosts.agents.controller import AgentController
 from breakplay.ghosts.matches.model import Shell
 from breakplay.ghosts.worlds.protocol import Outcome, Stance
-from breakplay.ghosts.worlds.tracks import Ghost, Ghosts
+from breakplay.ghosts.worlds.tracks import Ghosts
 
 if TYPE_CHECKING:
     from breakplay.bundled.tanks.ghosts.rules import TankRules
@@ -37,6 +39,10 @@ def flying_time(flight: rules.Flight) -> int:
     return next(age for age in range(max(1, about), about + 3) if flight.spent(age))
 
 
+def _stance(tank: Tank) -> Stance:
+    return tank.x, tank.y, 0.0, tank.turret, tank.rotation
+
+
 class TankWorld:
     """With reactive ghosts, one run is one unbroken match. Otherwise each episode is undone."""
 
@@ -47,14 +53,12 @@ class TankWorld:
         self._outcomes = deque[Outcome]()
         """Those that have yet to end an episode. Two may come in one tick."""
         self._added: list[Shot] = []
-        self._tanks: dict[str, Tank] = {}
-        """The living ghosts."""
+        self._crowd = Crowd(game.level, game.styles.habits)
+        self._tanks = self._crowd.tanks
         self._gunners: dict[str, Gunner] = {}
         """For those that fight the agent. The others' turrets are as recorded."""
         self._busy: dict[str, str | None] = {}
         """For each that sees the agent: the other ghost that it was fighting when it last chose."""
-        self._out: dict[str, int] = {}
-        """For each that the agent has killed, the tick from which it may be back."""
         self.outcome = Outcome(False, "")
 
     @property
@@ -72,7 +76,7 @@ class TankWorld:
         self._loaded = {shot.owner: shot.fired + rules.RELOAD for shot in recent}
         """The tick from which each can fire again."""
         self._outcomes.clear()
-        self._follow(ghosts.living)
+        self._crowd.move(tick, ghosts.living, self._me, (), self._dice)
         self._spawn()
 
     def tick(self, ghosts: Ghosts) -> float | None:
@@ -86,8 +90,15 @@ class TankWorld:
         return 1 if self.outcome.scored else -1
 
     def stance(self) -> Stance:
-        me = self._me
-        return me.x, me.y, 0.0, me.turret, me.rotation
+        return _stance(self._me)
+
+    def displaced(self) -> dict[str, Stance | None]:
+        names = (*self._gunners, *self._crowd.strays, *self._crowd.out)
+        stances = {n: _stance(tank) if (tank := self._tanks.get(n)) else None for n in names}
+        return {
+            n: s if not s or n in self._crowd.strays else (*s[:4], math.nan)
+            for n, s in stances.items()
+        }
 
     def shells(self) -> list[Shell]:
         shells = []
@@ -105,7 +116,7 @@ class TankWorld:
         self._pilot = Pilot(self._agent, level, self._me, self._dice.bits())
 
     def _play(self, ghosts: Ghosts) -> None:
-        me, game, tanks = self._me, self._game, list(self._tanks.values())
+        me, game, crowd, tanks = self._me, self._game, self._crowd, list(self._tanks.values())
         tick = self._tick = ghosts.tick
         wishes: list[tuple[Tank, Command]] = []
         if me.alive:
@@ -114,14 +125,14 @@ class TankWorld:
             wishes += self._replies()
         if was_alive := me.alive:
             me.x, me.y, me.rotation = rules.move(game.level, me.x, me.y, me.rotation, command.keys)
-        self._follow(self._present(ghosts.living) if self._out else ghosts.living)
+        crowd.move(tick, ghosts.living, me, self._gunners, self._dice)
         flying = self._flying[:]
         for tank, wish in wishes:
             if tank.alive:
                 self._gun(tank, wish)
         while self._next < len(game.shots) and game.fired[self._next] <= tick:
             shot, self._next = game.shots[self._next], self._next + 1
-            if shot.owner not in self._gunners and shot.owner not in self._out:  # It has one gun.
+            if not any(shot.owner in busy for busy in (self._gunners, crowd.out, crowd.strays)):
                 self._flying.append(shot)
                 self._loaded[shot.owner] = tick + rules.RELOAD
         for shot in flying:
@@ -155,28 +166,6 @@ class TankWorld:
             replies.append((tank, gunner.drive(tank, (me,))))
         return replies
 
-    def _present(self, ghosts: Sequence[Ghost]) -> list[Ghost]:
-        """A ghost that the agent killed waits as a player would, and comes back away from it."""
-        me, level = self._me, self._game.level
-        for name, x, y, _, _ in ghosts if not self._tick % GLANCE else ():
-            if self._out.get(name, self._tick + 1) <= self._tick:
-                gap = (x - me.x) * (x - me.x) + (y - me.y) * (y - me.y)
-                is_far = gap >= rules.SPAWN_CLEARANCE * rules.SPAWN_CLEARANCE
-                if not me.alive or is_far or not rules.in_sight(level, x, y, me.x, me.y):
-                    del self._out[name]
-        return [ghost for ghost in ghosts if ghost[0] not in self._out]
-
-    def _follow(self, ghosts: Sequence[Ghost]) -> None:
-        tanks = self._tanks
-        for name, x, y, _, turret in ghosts:
-            tank = tanks.get(name) or tanks.setdefault(name, Tank(name, alive=True))
-            tank.x, tank.y = x, y
-            if name not in self._gunners:
-                tank.turret = turret
-        if len(tanks) > len(ghosts):
-            for name in tanks.keys() - {ghost[0] for ghost in ghosts}:
-                tanks.pop(name).alive = False
-
     def _gun(self, tank: Tank, command: Command) -> None:
         if command.aim is not None and command.aim != tank.turret:
             tank.turret = rules.turn_turret(tank.turret, snap_angle(command.aim))
@@ -200,8 +189,7 @@ class TankWorld:
                 if tank is self._me:
                     tank.alive, tank.respawn = False, rules.RESPAWN
                 elif self._game.reactive:
-                    self._out[tank.name] = self._tick + rules.RESPAWN
-                    self._tanks.pop(tank.name).alive = False
+                    self._crowd.destroy(tank, self._tick)
                 return
         if shot.until <= self._tick:
             self._flying.remove(shot)
