@@ -24,7 +24,7 @@ from breakplay.workers.pool import MAX_WORKERS
 AgentName = str | Path | Callable[..., Any]
 
 _MOST_RUNS = 1000
-_USUAL_SECONDS, _MOST_USUAL_RUNS = 90 * 60, 10
+_USUAL_SECONDS, _MOST_USUAL_RUNS = 8 * 3600, 25
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class BenchOptions:
 
 
 def usual_runs(matches: Iterable[Match]) -> int:
-    """Enough for an hour and a half of play, which tells apart leads of about one a minute."""
+    """Enough for eight hours of play. On tanks that shows a lead of half a kill a minute."""
     seconds = sum(match.seconds for match in matches)
     return min(math.ceil(_USUAL_SECONDS / seconds), _MOST_USUAL_RUNS)
 

@@ -7,18 +7,16 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from breakplay.core.maths import Dice, bearing
 from breakplay.ghosts.agents.controller import AgentController
 from breakplay.ghosts.agents.graph import distance
 from breakplay.ghosts.matches.model import Match, Shell
 from breakplay.ghosts.worlds.fights import RATE, Fight
+from breakplay.ghosts.worlds.habits import GLANCE, Habits
 from breakplay.ghosts.worlds.level import level_for
 from breakplay.ghosts.worlds.protocol import Outcome, Rules, Stance, WorldOptions
-from breakplay.ghosts.worlds.tracks import Ghost, Ghosts, GhostTrack, GhostTracks, resample
+from breakplay.ghosts.worlds.tracks import Ghost, Ghosts, GhostTrack, resample
 
-_WAIT = 2.0  # Seconds, in a match whose tracks show no death.
 _OUT_OF_SIGHT = RATE
 """Ticks for which two players must lose each other before they can fight again, in `judge`."""
 
@@ -31,7 +29,8 @@ class DuelRules:
         self.level = level = level_for(match, options.duel.cell, options.levels)
         self.reactive = options.reactive
         self.graph, self.clear = level.graph, level.clear
-        self.duel = options.duel.learnt(level.pace, level.cell, _usual_wait(tracks))
+        self.habits = Habits(tracks, level.graph)
+        self.duel = options.duel.learnt(level.pace, level.cell, self.habits.wait)
         self.firing: dict[int, list[str]] = {}
         for event in match.events:
             # Some games log no shots, but whoever killed must have fired.
@@ -46,10 +45,20 @@ class DuelRules:
     def settings(self) -> dict[str, Any]:
         sight = "walls" if self.level.walled else "learnt"
         level = {"learnt_from": self.level.source, "sight": sight}
-        return {"rules": "duel", "rate": RATE, **level, **dataclasses.asdict(self.duel)}
+        return {
+            "rules": "duel",
+            "rate": RATE,
+            **level,
+            **dataclasses.asdict(self.duel),
+            "room": self.habits.room,
+        }
 
     def world(self, agent: AgentController) -> DuelWorld:
         return DuelWorld(self, agent)
+
+    def fight(self, dice: Dice) -> Fight:
+        teams = {stay.name: stay.team for stay in self.tracks.stays if stay.team}
+        return Fight(self.duel, self.clear, teams, self.reactive, dice)
 
     def judge(self, stays: Sequence[GhostTrack]) -> list[Outcome]:
         """A recorded player cannot be spawned again, so each meeting has one outcome at most."""
@@ -70,21 +79,12 @@ class DuelRules:
                         settled[ghost[0]] = tick
                 settled = {n: last for n, last in settled.items() if tick - last < _OUT_OF_SIGHT}
                 enemies = [g for g in ghosts if g[0] not in friends and g[0] not in settled]
-                fight = fight or Fight(self.duel, self.clear, self.reactive, dice)
+                fight = fight or self.fight(dice)
                 fight.look(tick / RATE, at, me[4], enemies, self.firing.get(tick, ()))
                 if outcome := fight.shoot(tick / RATE, True):
                     outcomes.append(outcome)
                     fight, settled[outcome.opponent] = None, tick
         return outcomes
-
-
-def _usual_wait(tracks: GhostTracks) -> float:
-    """The median of the seconds for which the recorded players lay dead."""
-    waits: list[int] = []
-    for stay in tracks.stays:
-        changes = np.flatnonzero(np.diff(stay.alive))[int(not stay.alive[0]) :]
-        waits += (changes[1::2] - changes[: len(changes) // 2 * 2 : 2]).tolist()
-    return float(np.median(waits)) / RATE if waits else _WAIT
 
 
 class DuelWorld:
@@ -95,7 +95,7 @@ class DuelWorld:
         self._back_at: float | None = None
         """When the agent's wait is over. None before its first life."""
         self._out: dict[str, float] = {}
-        """For each ghost that it has killed, when that may be back."""
+        """For each ghost that it has killed, or kept from spawning, when that may be back."""
         self._outcome: Outcome | None = None
         self.is_alive, self.outcome = False, Outcome(False, "")
 
@@ -133,15 +133,16 @@ class DuelWorld:
         self._agent.spawn(free[dice.below(len(free))] if free else max(graph.spawns, key=room))
         self._at, self.is_alive = graph.points[self._agent.node], True
         self._facing = self._heading = dice.below(8) * 45.0
-        self._fight = Fight(rules.duel, rules.clear, rules.reactive, dice)
+        self._fight = rules.fight(dice)
 
     def _play(self, ghosts: Ghosts) -> Outcome | None:
         agent, rules, time = self._agent, self._rules, ghosts.time
-        living = self._present(ghosts) if self._out else ghosts.living
+        living = self._present(ghosts) if rules.reactive else ghosts.living
         if not self.is_alive:
             if time >= (self._back_at or 0):
                 self._spawn(living)
             return None
+        before = self._at
         if not agent.order.halt:
             self._walk(rules.duel.speed / RATE)
         at, fight = self._at, self._fight
@@ -149,8 +150,11 @@ class DuelWorld:
         if fight.target:
             x, y, _ = fight.target.position
             self._facing = bearing(x - at[0], y - at[1])
-        else:
+        elif not rules.reactive or at == before:
             self._facing = self._heading
+        elif not ghosts.tick % GLANCE:
+            # People watch where enemies come from, so looking straight ahead would lose it fights.
+            self._facing = rules.habits.gaze(agent.node, self._heading, self._dice)
         agent.ask(ghosts.tick, time, at, tuple(fight.seen))
         if outcome := fight.shoot(time, agent.order.fire):
             if outcome.scored:
@@ -160,7 +164,12 @@ class DuelWorld:
         return outcome
 
     def _present(self, ghosts: Ghosts) -> list[Ghost]:
-        """A ghost that the agent killed waits as a player would, and comes back unseen."""
+        """A ghost that the agent killed waits as a player would. None comes back beside it."""
+        for name, at in self._rules.habits.spawns.get(ghosts.tick, ()) if self.is_alive else ():
+            if math.dist(self._at, at) < self._rules.habits.room:
+                self._out.setdefault(name, 0.0)
+        if not self._out:
+            return ghosts.living
         for ghost in ghosts.living:
             is_due = self._out.get(ghost[0], math.inf) <= ghosts.time
             if is_due and not (self.is_alive and self._rules.clear(self._at, ghost[1:4])):

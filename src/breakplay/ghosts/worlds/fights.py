@@ -70,7 +70,10 @@ def parse_duel(settings: Mapping[str, Any]) -> Duel:
 class Fight:
     """One body against the ghosts. Both sides notice, react and hit alike."""
 
-    def __init__(self, duel: Duel, clear: Clear, fire_back: bool, dice: Dice) -> None:
+    def __init__(
+        self, duel: Duel, clear: Clear, teams: Mapping[str, str], fire_back: bool, dice: Dice
+    ) -> None:
+        self._teams = teams
         self._duel, self._clear, self._fire_back, self._dice = duel, clear, fire_back, dice
         self._wide = direction(snap_angle(duel.fov / 2))[0]
         self._narrow = direction(snap_angle(duel.aim))[0]
@@ -82,6 +85,8 @@ class Fight:
         self._threats: list[str] = []
         """The ghosts whose recorded shot of this tick is aimed at the body."""
         self._reloaded: dict[str, float] = {}
+        self._alerted: set[str] = set()
+        """The ghosts that shot at the body in the last tick, or that it shot at."""
 
     def look(
         self, time: float, at: Point, facing: float, ghosts: Sequence[Ghost], firing: Container[str]
@@ -90,23 +95,28 @@ class Fight:
         reach, wide, watched = self._duel.reach, self._wide, self._watchers
         followed = self.target.name if self.target else None
         seen, self._watchers, self._threats = [], {}, []
-        for name, gx, gy, gz, angle in ghosts:
+        for ghost in ghosts:
+            name, gx, gy, gz, angle = ghost
             dx, dy, dz = gx - x, gy - y, gz - z
             squared = dx * dx + dy * dy
             if squared + dz * dz > reach * reach:
                 continue
             ground, (its_x, its_y) = math.sqrt(squared), direction(angle)
             towards = -(dx * its_x + dy * its_y)
-            sees = name == followed or dx * ahead_x + dy * ahead_y >= wide * ground
-            watches = self._fire_back and (name in watched or towards >= wide * ground)
-            threatens = name in firing and towards >= self._narrow * ground
+            is_met = name in self._alerted
+            sees = is_met or name == followed or dx * ahead_x + dy * ahead_y >= wide * ground
+            watches = self._fire_back and (is_met or name in watched or towards >= wide * ground)
+            # A ghost has one gun, so it cannot fire both back and as recorded.
+            threatens = not watches and name in firing and towards >= self._narrow * ground
             if (sees or watches or threatens) and self._clear(at, (gx, gy, gz)):
                 if sees:
                     seen.append((name != followed, squared, Enemy(name, (gx, gy, gz))))
-                if watches:
-                    self._watchers[name] = watched.get(name) or self._react(time)
+                if watches and (name in watched or not self._is_busy(ghost, ghosts)):
+                    loaded = self._reloaded.get(name, 0.0)
+                    self._watchers[name] = watched.get(name) or max(self._react(time), loaded)
                 if threatens:
                     self._threats.append(name)
+        self._alerted.clear()
         self.seen = [enemy for _, _, enemy in seen]
         self.target = min(seen)[2] if seen else None
         if self.target and self.target.name != followed:
@@ -124,18 +134,31 @@ class Fight:
         for at, mine, name in sorted(due):
             if mine:
                 self._fire_at = at + reload
-            elif self._reloaded.get(name, -math.inf) <= at:
-                # One gun serves both its recorded shots and those that it fires back.
+            elif name in self._watchers or self._reloaded.get(name, -math.inf) <= at:
                 self._reloaded[name] = at + reload
                 if name in self._watchers:
                     self._watchers[name] = at + reload
             else:
-                if name in self._watchers:
-                    self._watchers[name] = max(self._watchers[name], self._reloaded[name])
                 continue
+            if self._fire_back:
+                self._alerted.add(name)
             if self._dice.between(0, 1) < self._duel.lethality:
                 return Outcome(mine, name)
         return None
+
+    def _is_busy(self, ghost: Ghost, ghosts: Sequence[Ghost]) -> bool:
+        """Whether it has another enemy in view. Like the body, it keeps to the fight it is in."""
+        (name, x, y, _, angle), team = ghost, self._teams.get(ghost[0])
+        ahead_x, ahead_y = direction(angle)
+        for other in ghosts:
+            dx, dy = other[1] - x, other[2] - y
+            if other[0] == name or (gap := math.sqrt(dx * dx + dy * dy)) > self._duel.reach:
+                continue
+            is_enemy = not team or team != self._teams.get(other[0])
+            is_ahead = dx * ahead_x + dy * ahead_y >= self._wide * gap
+            if is_enemy and is_ahead and self._clear(ghost[1:4], other[1:4]):
+                return True
+        return False
 
     def _react(self, time: float) -> float:
         return time + self._duel.reaction * self._dice.between(0.7, 1.3)
