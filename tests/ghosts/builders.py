@@ -74,10 +74,7 @@ def write_csv(match, folder):
         )
     ]
     (folder / "tracks.csv").write_text("\n".join(rows))
-    rows = ["time,kind,actor,victim,actor_x,actor_y,actor_z,victim_x,victim_y,victim_z"] + [
-        ",".join(map(str, [*event[:4], *event.actor_at, *event.victim_at]))
-        for event in match.events
-    ]
+    rows = ["time,kind,actor,victim", *(",".join(map(str, event[:4])) for event in match.events)]
     (folder / "events.csv").write_text("\n".join(rows))
     return folder
 

@@ -15,7 +15,7 @@ def test_the_report_keeps_names_as_text_and_opens_each_episode(page, tmp_path): 
     made_up = ladder(60, kills=0, name=HOSTILE)
     names = zip(made_up.tracks, (HOSTILE, "agent"), strict=True)
     made_up = replace(made_up, tracks=tuple(replace(track, player=name) for track, name in names))
-    result = run_ghosts([arena_match(), made_up], against="plain", out=tmp_path)
+    result = run_ghosts([arena_match(), made_up], against="plain", runs=1, out=tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["digest"] == result.digest
     assert str(result.report) in ghost_text(result)
 
@@ -31,7 +31,7 @@ def test_the_report_keeps_names_as_text_and_opens_each_episode(page, tmp_path): 
     expect(links).to_have_count(result.episodes + result.against.episodes)
     links.last.click()
     last = len(result.against.runs[1][0].episodes)
-    expect(page.locator("#title")).to_have_text(f"Episode {last}: alive at the end")
+    expect(page.locator("#title")).to_have_text(f"Episode {last}: not over at the end")
     expect(page.locator("#facts")).to_contain_text(f"{HOSTILE} with plain")
     assert not problems
 

@@ -46,10 +46,10 @@ def watched(scenario, ticks=None):
     return play_agent(scenario, Spy, 0, ticks, detailed=True), told[0], told[1:]
 
 
-def test_ghosts_are_where_the_recording_has_them_with_the_agent_present():
+def test_recorded_ghosts_are_where_the_recording_has_them_with_the_agent_present():
     match = arena_match()
     before = [track.position.copy() for track in match.tracks]
-    run, _, views = watched(scenario_of(match))
+    run, _, views = watched(scenario_of(match, fire_back=False))
     assert any(episode.outcome == "kill" for episode in run.episodes)
     tracks = {track.player: track for track in match.tracks}
     sightings = [(view.tick - 1, enemy) for view in views for enemy in view.enemies]
@@ -81,19 +81,19 @@ def test_ghosts_come_and_go_and_never_slide_through_a_teleport():
 
 
 @EITHER
-def test_episodes_follow_one_another_and_start_at_spawn_points(make):
-    scenario = scenario_of(make())
+def test_the_papers_episodes_follow_one_another_and_start_at_spawn_points(make):
+    scenario = scenario_of(make(), fire_back=False)
     run, rate, graph = run_of(scenario), scenario.tracks.rate, scenario.rules.graph
     ticks = [(round(e.start * rate), round(e.end * rate)) for e in run.episodes]
     assert [start for start, _ in ticks] == [0] + [end + 1 for _, end in ticks[:-1]]
     assert ticks[-1][1] == scenario.tracks.ticks - 1
-    assert {"kill", "death"} <= {episode.outcome for episode in run.episodes}
+    assert len(ticks) > 5
     spawns = np.array([graph.points[node] for node in graph.spawns], np.float32).tolist()
     assert all(run.detail.poses[start, :3].tolist() in spawns for start, _ in ticks)
 
 
 def test_the_agent_does_not_spawn_beside_a_ghost():
-    scenario = scenario_of(arena_match())
+    scenario = scenario_of(arena_match(), fire_back=False)
     frames, run = list(scenario.tracks.frames(0, scenario.tracks.ticks)), run_of(scenario)
     for tick in (round(episode.start * rules.RATE) for episode in run.episodes):
         gaps = [np.hypot(*(run.detail.poses[tick, :2] - ghost[1:3])) for ghost in frames[tick]]
@@ -116,7 +116,7 @@ def test_memory_carries_the_deadly_corridor_into_the_next_match():
     matches = [ladder(300, kills=90), ladder(300, kills=0, lead=40, name="next")]
 
     def crossings(memory):
-        card = run_ghosts(matches, parameters={"risk": 0, "memory": memory}).agent
+        card = run_ghosts(matches, parameters={"risk": 0, "memory": memory}, runs=1).agent
         graph, taken = card.spans[1].scenario.rules.graph, card.runs[1][0].taken
         return sum(taken[edge] for edge in graph.road(graph.place((30, 0, 0))))
 
@@ -159,7 +159,7 @@ def test_an_agent_hears_of_each_kill_once_and_only_afterwards(make):
         views = watched(scenario, range(start, scenario.tracks.ticks))[2]
         assert all(kill.time < view.time for view in views for kill in view.kills)
         heard = tuple(kill for view in views for kill in view.kills)
-        assert len(heard) >= len(scenario.kills) - 1 > 5
+        assert len(heard) >= sum(kill.time < views[-1].time - 0.1 for kill in scenario.kills) > 5
         assert heard == scenario.kills[: len(heard)]
 
 
@@ -185,7 +185,7 @@ def test_earlier_matches_are_those_before_on_the_same_level_and_never_a_copy():
     cut_copy = replace(first, name="cut", events=shifted)
     yard = match_of([walker("ann", [(0, 0), (60, 0), (30, 18), (0, 0)], 30)], name="yard")
     matches = [cut_copy, ladder(30), arena_match(2, 20, "crossfire"), second, first, yard]
-    result = run_ghosts([*matches, ladder(40, lead=9, name="again")], earlier=second)
+    result = run_ghosts([*matches, ladder(40, lead=9, name="again")], earlier=second, runs=1)
     assert {span.scenario.name: span.scenario.earlier_names for span in result.agent.spans} == {
         "cut": ("depot-1",),
         "ladder": (),
@@ -200,8 +200,8 @@ def test_earlier_matches_are_those_before_on_the_same_level_and_never_a_copy():
 
 def test_a_match_plays_alike_alone_and_after_its_copy():
     match, remembering = ladder(), {"memory": 1}
-    both = run_ghosts([replace(match, name="copy"), match], parameters=remembering).agent
-    assert both.only(1).digest == run_ghosts(match, parameters=remembering).digest
+    both = run_ghosts([replace(match, name="copy"), match], parameters=remembering, runs=2).agent
+    assert both.only(1).digest == run_ghosts(match, parameters=remembering, runs=2).digest
 
 
 class Pacifist(Plain):
@@ -266,7 +266,7 @@ def test_a_recording_that_does_not_fit_its_map_is_refused():
 @needs_quake
 def test_the_four_real_matches_run():
     kills = {"dm4_duel": 57, "dm4_2on2": 257, "dm2_4on4": 156, "aerowalk_duel": 34}
-    result = run_ghosts([QUAKE / name for name in kills])
+    result = run_ghosts([QUAKE / name for name in kills], runs=1)
     assert {one.match.name: len(one.match.kills) for one in result.matches} == kills
     assert [span.scenario.earlier_names for span in result.agent.spans] == [
         (),

@@ -17,7 +17,7 @@ print("loading")
 
 class Bot(Plain):
     def act(self, view):
-        if view.tick == 40:
+        if view.tick == 4:
             {}
         return super().act(view)
 """
@@ -45,11 +45,13 @@ def call(capsys, monkeypatch, tmp_path):
 
 def with_bot(line, matches, folder, *flags):
     (folder / "bot.py").write_text(BOT.format(line))
-    return Command("ghost", matches / "ladder", "--agent", "bot.py:Bot", *flags, cwd=folder)
+    flags = ("--agent", "bot.py:Bot", "--runs", 1, *flags)
+    return Command("ghost", matches / "ladder", *flags, cwd=folder)
 
 
 def test_the_digest_depends_on_the_seed_and_on_nothing_else(matches, call, monkeypatch, tmp_path):
-    status, result = call("ghost", matches)
+    once = ("ghost", "--runs", 1)
+    status, result = call(*once, matches)
     assert status == 0
     assert 0 < result["kills"] + result["deaths"] <= result["episodes"]
     first = result["matches"][0]
@@ -59,21 +61,21 @@ def test_the_digest_depends_on_the_seed_and_on_nothing_else(matches, call, monke
 
     for hash_seed, workers in (("1", 1), ("77", 3)):
         monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
-        other = run("ghost", matches, "--json", "--workers", workers, cwd=tmp_path)
+        other = run(*once, matches, "--json", "--workers", workers, cwd=tmp_path)
         assert json.loads(other.out) == result
     renamed = shutil.copytree(matches / "ladder", tmp_path / "renamed")
-    assert call("ghost", renamed)[1]["matches"][0]["digest"] == first["digest"]
+    assert call(*once, renamed)[1]["matches"][0]["digest"] == first["digest"]
 
     flags = ["--seed 1", "--risk 0", "--risk 1", "--memory 0", "--memory 1", "--agent plain"]
     flags += ["--ghosts recorded", "--duel reaction=0.6", "--set scale=4"]
     for flag in flags:
-        assert call("ghost", matches, *flag.split())[1]["digest"] != result["digest"], flag
+        assert call(*once, matches, *flag.split())[1]["digest"] != result["digest"], flag
 
 
 def test_a_users_agent_runs_and_what_it_prints_stays_off_standard_output(matches, call, tmp_path):
     done = with_bot("os.write(1, b'from C')", matches, tmp_path, "--json").finish()
     assert done.status == 0
-    plain = call("ghost", matches / "ladder", "--agent", "plain")[1]
+    plain = call("ghost", matches / "ladder", "--agent", "plain", "--runs", 1)[1]
     assert json.loads(done.out)["digest"] == plain["digest"]
     assert "loading" in done.err
     assert done.err.count("from C") == 1
@@ -93,7 +95,7 @@ def test_a_broken_agent_is_reported_with_its_tick(matches, tmp_path, line, words
     done = with_bot(line, matches, tmp_path, "--json", "--timeout", 2).finish()
     assert done.status == 2
     assert words in json.loads(done.out)["error"]
-    assert "at tick 40 (2.50 s)" in done.err
+    assert "at tick 4 (0.25 s)" in done.err
     assert "Traceback" not in done.err
     assert done.leaves_no_process()
 
@@ -115,13 +117,27 @@ def test_a_comparison_sets_the_exit_status(matches, call, tmp_path):
         "    def act(self, view): return Order(super().act(view), fire=False)"
     )
     match = write_csv(ladder(480), tmp_path / "long")
-    flags = ("ghost", match, "--objective", "kills", "--against", "plain", "--agent")
+    flags = ("ghost", match, "--runs", 1, "--objective", "kills", "--against", "plain", "--agent")
     status, result = call(*flags, "meek.py:Meek", "--fail-if-worse")
     assert (status, result["verdict"], result["kills"]) == (1, "worse", 0)
     assert result["difference"]["high"] < 0
     status, result = call(*flags, "plain", "--fail-if-worse")
     assert (status, result["difference"]["low"], result["difference"]["high"]) == (0, 0, 0)
     assert call(*flags, "plain", "--fail-unless-better")[0] == 1
+
+
+def test_two_checkouts_of_a_bot_each_use_their_own_modules(matches, tmp_path):
+    for folder, fires in (("new", True), ("old", False)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "tactics.py").write_text(f"FIRES = {fires}")
+        line = "pass\n        import tactics, breakplay\n"
+        line += "        return breakplay.Order(super().act(view), fire=tactics.FIRES)"
+        (tmp_path / folder / "bot.py").write_text(BOT.format(line))
+    flags = ("--agent", "new/bot.py:Bot", "--against", "old/bot.py:Bot", "--runs", 2, "--json")
+    done = run("ghost", matches / "ladder", *flags, "--workers", 1, cwd=tmp_path)
+    assert done.status == 0
+    result = json.loads(done.out)
+    assert result["kills"] > result["against"]["kills"] == 0
 
 
 @pytest.mark.parametrize(
@@ -140,6 +156,9 @@ def test_a_comparison_sets_the_exit_status(matches, call, tmp_path):
         ("ghost --duel sped=3", 'Did you mean "speed"?'),
         ("ghost --ghosts shy", "Use one of: reactive, recorded"),
         ("ghost --runs 0", "runs is a whole number from 1"),
+        ("ghost --world tanks", "is not a recording of tanks"),
+        ("ghost --world mine", 'There is no world "mine"'),
+        ("ghost --world w.py:W --agent plain", "Leave out --agent"),
         ("ghost --fail-if-worse", "--against plain"),
         ("ghost --columns none.toml", "none.toml"),
         ("ghost --out .", "left as it is"),

@@ -86,7 +86,7 @@ def test_results_and_pages_hold_no_absolute_path(tmp_path):
         events.write("\n1,shot,stranger\n")
     (tmp_path / "bot.py").write_text(BOT)
     options = {"agent": f"{tmp_path / 'bot.py'}:Bot", "parameters": {"model": str(tmp_path)}}
-    result = run_ghosts(tmp_path / "all", workers=1, out=tmp_path / "out", **options)
+    result = run_ghosts(tmp_path / "all", workers=1, runs=1, out=tmp_path / "out", **options)
     assert str(tmp_path) in result.matches[0].match.warnings[0]
     (tmp_path / "all" / "ruin").mkdir()
     (tmp_path / "all" / "ruin" / "game.log").touch()

@@ -29,7 +29,10 @@ class DuelRules:
         self.level = level = level_for(match, options.duel.cell, options.levels)
         self.reactive = options.reactive
         self.graph, self.clear = level.graph, level.clear
-        self.habits = Habits(tracks, level.graph)
+        self.habits = Habits(match, level.graph)
+        self.spawns: dict[int, list[tuple[str, Sequence[float]]]] = {}
+        for time, name, at in self.habits.spawns:
+            self.spawns.setdefault(tracks.tick_at(time), []).append((name, at))
         self.duel = options.duel.learnt(level.pace, level.cell, self.habits.wait)
         self.firing: dict[int, list[str]] = {}
         for event in match.events:
@@ -165,7 +168,7 @@ class DuelWorld:
 
     def _present(self, ghosts: Ghosts) -> list[Ghost]:
         """A ghost that the agent killed waits as a player would. None comes back beside it."""
-        for name, at in self._rules.habits.spawns.get(ghosts.tick, ()) if self.is_alive else ():
+        for name, at in self._rules.spawns.get(ghosts.tick, ()) if self.is_alive else ():
             if math.dist(self._at, at) < self._rules.habits.room:
                 self._out.setdefault(name, 0.0)
         if not self._out:

@@ -16,6 +16,8 @@ from breakplay.ghosts.matches.telemetry.table import CsvTable
 from breakplay.ghosts.matches.telemetry.values import Floats
 
 _TICKS = "the game's own rate, as in: ticks_per_second = 64"
+_FEWEST_TICKS = 900
+"""Whole numbers that span less are seconds, since in ticks that would be no match."""
 _ENOUGH = 100
 """With fewer values than this, no warning about their unit is drawn from their range."""
 
@@ -38,7 +40,8 @@ class Measures:
             raise self.table.error(0, f"time counts ticks. Under [units] in {FILE}, add {_TICKS}.")
         unit = self._unit("time", self.units.time, SECONDS)
         step = self._sampling_step(time) if unit is None else 0
-        if step >= 5 or (step and not (np.nan_to_num(time) % 1).any()):
+        could_be_ticks = step and not (np.nan_to_num(time) % 1).any()
+        if step >= 5 or (could_be_ticks and np.nanmax(time) - np.nanmin(time) > _FEWEST_TICKS):
             raise self.table.error(
                 0,
                 f"samples are {step:g} apart, so time may not be in seconds. Under [units] in "
