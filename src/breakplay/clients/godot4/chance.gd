@@ -19,6 +19,13 @@ func begin(run_seed):
 	_epoch = EPOCH + run_seed % 1000003  # Games seed their own generators from the date.
 
 
+# A real renderer draws a random number for each emitter that is made, and a headless one does not.
+func forget_particles(scene, run_seed):
+	for kind in ["GPUParticles2D", "GPUParticles3D"]:
+		if scene.find_children("*", kind, true, false):
+			seed(hash(run_seed))
+
+
 func seconds():
 	return float(frames) / Engine.physics_ticks_per_second
 

@@ -168,6 +168,7 @@ func _begin_run():
 
 # A world's parameters are set, and its puppets are there, before any _ready.
 func _prepare(scene):
+	_chance.forget_particles(scene, int(_reset.seed))
 	var parameters = _reset.get("parameters", {})
 	for name in parameters:
 		var text = _options.settings.get(name, "")

@@ -41,6 +41,11 @@ class Coverage:
     def verdict(self) -> str:
         if not self.found_at:
             return "No cell was found."
+        if len(self.found_at) == 1:
+            return (
+                "The player never left the first cell. Is the game at a menu or in a cutscene, or "
+                "is [map] position not the player's?"
+            )
         if not self.late:
             return (
                 f"Coverage had levelled off: the last new cell came at step "

@@ -82,8 +82,8 @@ def _axis(name: str, tuning: Tuning) -> ParameterAxis:
         low, length = span[0], span[1] - span[0]
         places = {v: 0.04 + 0.92 * (float(v or 0) - low) / length for v in values}
         return ParameterAxis(
-            name, places, [(0.04 + 0.23 * n, f"{low + length * n / 4:.3g}") for n in range(5)]
+            name, places, [(0.04 + 0.23 * n, f"{low + length * n / 4:.4g}") for n in range(5)]
         )
     places = {value: (index + 0.5) / len(values) for index, value in enumerate(values)}
-    ticks = [(at, f"{v:.3g}" if isinstance(v, float) else str(v)) for v, at in places.items()]
+    ticks = [(at, f"{v:.4g}" if isinstance(v, float) else str(v)) for v, at in places.items()]
     return ParameterAxis(name, places, ticks[:: -(-len(ticks) // _MOST_TICKS)] if name else [])
