@@ -66,12 +66,12 @@ def measure(label: str, folder: Path) -> None:
     match = load_match(folder)
     [scenario] = prepare([match], WorldOptions(True, Duel()))
     short, long = (
-        lambda part=part: run_ghosts(part, workers=1)
+        lambda part=part: run_ghosts(part, runs=1, workers=1)
         for part in (first_part(match, match.seconds / 10), match)
     )
     spent = cpu_seconds(
         lambda: play_agent(scenario, Adaptive, 0),
-        lambda: run_ghosts(folder, workers=1),
+        lambda: run_ghosts(folder, runs=1, workers=1),
         short,
         long,
     )
