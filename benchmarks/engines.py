@@ -1,4 +1,4 @@
-"""A hunt in Godot 4 and in pygame, against the bare game run flat out.
+"""A blind hunt in Godot 4 and in pygame, against the bare game run flat out.
 
 The bare game has none of breakplay's code in it. It gets random buttons, held for four steps,
 and does not wait for its clock. It is run twice: started again after each [target] steps, by
@@ -13,6 +13,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from benchmarks.bridge import hunted
 from breakplay import load_spec
 from breakplay.adapters.bridge import launch_of
 from breakplay.spec import Spec
+from breakplay.spec.model import PlayerTable
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"
 _GODOT = """\
@@ -116,7 +118,7 @@ def main() -> None:
     print("| game | bare, steps/s | a hunt's share | of the game that is never started again |")
     print("|---|--:|--:|--:|")
     for spec in map(load_spec, options.specs):
-        rounds = []
+        spec, rounds = replace(spec, player=PlayerTable()), []
         for _ in range(options.rounds):
             speeds = [bare(spec, options.seconds, restarts) for restarts in (True, False)]
             steps = max(int(speeds[0] * options.seconds), 30 * spec.target.steps)

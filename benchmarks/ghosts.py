@@ -47,9 +47,8 @@ def peak_megabytes(work: Callable[[], object]) -> float:
 
 
 def first_part(match: Match, seconds: float) -> Match:
-    columns = ("time", "position", "facing", "alive", "cut")
     tracks = [
-        replace(track, **{name: getattr(track, name)[:rows] for name in columns})
+        replace(track, **{n: v[:rows] for n, v in vars(track).items() if isinstance(v, np.ndarray)})
         for track in match.tracks
         if (rows := int(np.searchsorted(track.time, seconds)))
     ]
