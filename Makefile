@@ -7,7 +7,8 @@ else
 PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
-PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+# Tests spend some time waiting for engines and time-outs, so three keep two cores busy.
+PYTEST := $(BIN)/python -m pytest -n 3 --dist worksteal
 
 .PHONY: demo test test-short lint
 .PRECIOUS: $(VENV)/has-%

@@ -21,7 +21,7 @@ from typing import Any
 
 from breakplay.adapters import open_game
 from breakplay.exploits.hunt.hunt import Hunt
-from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.hunt.options import HuntOptions, width_for
 from breakplay.exploits.play.host import GameHost
 from breakplay.exploits.play.player import Player
 from breakplay.exploits.search import STRATEGIES
@@ -63,7 +63,9 @@ def _hunt_options(spec: Spec, seed: int, budget: int, workers: int) -> Iterator[
     with tempfile.TemporaryDirectory() as name:
         folder, make = Path(name), STRATEGIES["default"]
         hunt = HuntOptions(spec, folder, "default", make, seed, budget, None, 1, workers)
-        yield replace(hunt, goes_as_far_as="proof", journal=folder / "answers")
+        yield replace(
+            hunt, goes_as_far_as="proof", journal=folder / "answers", width=width_for(workers)
+        )
 
 
 def speedup(options: argparse.Namespace) -> None:
@@ -76,49 +78,47 @@ def speedup(options: argparse.Namespace) -> None:
     for _ in range(200):
         time.sleep(_STEP_SECONDS)
     step, default = (time.monotonic() - began) / 200, STRATEGIES["default"]
-    print("| task | workers | `parallel` | steps / one's | seconds | speed-up | of linear |")
+    print("| task | workers | steps / one's | seconds | speed-up | of linear |")
     for task, workers in product(options.tasks, options.workers):
-        seeds, awake = range(options.seeds), _sleepy(task, 0, 0)
+        seeds, awake = range(options.seeds), _sleepy(task, 0)
         alone = sum(hunt_inline(awake, default, seed, options.budget).steps for seed in seeds)
-        with ProcessPool(GameHost(_sleepy(task, _STEP_SECONDS, 0)), workers) as pool:
+        with ProcessPool(GameHost(_sleepy(task, _STEP_SECONDS)), workers) as pool:
             started: set[int] = set()
             while len(started) < workers:
                 for _ in range(workers):
                     pool.submit((_process_id, ()))
                 started.update(pool.take().value for _ in range(workers))
-            for parallel in options.parallel:
-                spec, steps, seconds = _sleepy(task, _STEP_SECONDS, parallel), 0, 0.0
-                for seed in seeds:
-                    with _hunt_options(spec, seed, options.budget, workers) as hunt:
-                        last = Hunt(hunt).run(lambda *_, on=pool: contextlib.nullcontext(on)).last
-                    pool.drop_waiting()
-                    while len(pool):
-                        pool.take()
-                    steps, seconds = steps + last.steps, seconds + last.seconds
-                ratio = alone * step / seconds
-                print(
-                    f"| {task} | {workers} | {parallel or '-'} | {steps / alone:.2f} "
-                    f"| {seconds / len(seeds):.0f} | {ratio:.1f} | {ratio / workers:.0%} |",
-                    flush=True,
-                )
+            spec, steps, seconds = _sleepy(task, _STEP_SECONDS), 0, 0.0
+            for seed in seeds:
+                with _hunt_options(spec, seed, options.budget, workers) as hunt:
+                    last = Hunt(hunt).run(lambda *_, on=pool: contextlib.nullcontext(on)).last
+                pool.drop_waiting()
+                while len(pool):
+                    pool.take()
+                steps, seconds = steps + last.steps, seconds + last.seconds
+            ratio = alone * step / seconds
+            print(
+                f"| {task} | {workers} | {steps / alone:.2f} "
+                f"| {seconds / len(seeds):.0f} | {ratio:.1f} | {ratio / workers:.0%} |",
+                flush=True,
+            )
 
 
 def ceiling(options: argparse.Namespace) -> None:
     """The same speed-up on a simulated clock: what the search allows, on any machine."""
-    print("| task | `parallel` | steps / one's |", *(f"{n} workers |" for n in options.workers))
+    print("| task |", *(f"{n} workers |" for n in options.workers))
     for task in options.tasks:
-        alone = 0
-        for parallel in [0, *filter(None, options.parallel)]:
-            spec, steps, times = _sleepy(task, 0, parallel), 0, [0] * len(options.workers)
+        spec, alone, cells = _sleepy(task, 0), 0, []
+        for workers in (1, *options.workers):
+            steps = ticks = 0
             for seed in range(options.seeds):
-                pool = _Clocks(spec, options.workers)
-                with _hunt_options(spec, seed, options.budget, 1) as hunt:
+                pool = _Clocks(spec, [workers])
+                with _hunt_options(spec, seed, options.budget, workers) as hunt:
                     steps += Hunt(replace(hunt, journal=None)).run(lambda *_, on=pool: on).steps
-                times = [before + now for before, now in zip(times, pool.now, strict=True)]
+                ticks += pool.now[0]
             alone = alone or steps
-            ratios = zip((alone / time for time in times), options.workers, strict=True)
-            cells = (f"{ratio:.1f} ({ratio / workers:.0%}) |" for ratio, workers in ratios)
-            print(f"| {task} | {parallel or '-'} | {steps / alone:.2f} |", *cells, flush=True)
+            cells.append(f"{alone / ticks:.1f} ({steps / alone:.2f}) |")
+        print(f"| {task} |", *cells[1:], flush=True)
 
 
 class _Clocks(InlinePool[Player]):
@@ -146,10 +146,10 @@ class _Clocks(InlinePool[Player]):
         super().drop_waiting()
 
 
-def _sleepy(task: str, seconds: float, parallel: int) -> Spec:
+def _sleepy(task: str, seconds: float) -> Spec:
     options = {"task": task, "seconds": seconds}
     game = {"python": "benchmarks.overnight:Sleepy", "options": options}
-    return _changed(task, game=game, search={"parallel": parallel} if parallel else {})
+    return _changed(task, game=game)
 
 
 def _process_id(player: object) -> int:
@@ -220,7 +220,6 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--budget", type=int, default=300_000)
     parser.add_argument("--workers", type=int, nargs="+", default=[8, 32])
-    parser.add_argument("--parallel", type=int, nargs="+", default=[0, 64], help="0: not set")
     options = parser.parse_args()
     parts[options.what](options)
 

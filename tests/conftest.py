@@ -1,4 +1,8 @@
 import signal
 
+import pytest
+
+pytest.register_assert_rewrite("tests.adapters.bridge_support")
+
 # A shell ignores Ctrl-C in a background job, and so would every command that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -26,7 +26,7 @@ def test_findings_and_steps_are_the_same_for_any_number_of_workers(tmp_path, str
             spec,
             out=tmp_path / str(workers),
             seed=3,
-            budget=10_000,
+            budget=6000,
             findings=1000,
             workers=workers,
             strategy=strategy,

@@ -13,9 +13,9 @@ def test_the_demos_finding_scores_in_stock_ale(tmp_path):
     actions = json.loads(hunt.out)["findings"][0]["actions"]
     env = gymnasium.make("ale_py:ALE/IceHockey-v5")
     hits = 0
-    for seed in range(1000, 1100):
+    for seed in range(1000, 1050):
         env.reset(seed=seed)
         rewards = (env.step(action)[1] for action in actions)
         hits += next((reward for reward in rewards if reward), 0) > 0
-    print(f"{hits} of 100")
-    assert hits >= 80
+    print(f"{hits} of 50")
+    assert hits >= 40

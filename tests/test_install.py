@@ -21,6 +21,9 @@ gap = "22 - x"
 unwanted = "gap <= 0"
 near = "gap"
 steps = 50
+
+[search]
+shrink_runs = 50
 """
 
 
@@ -39,7 +42,7 @@ def home(tmp_path_factory):
     shutil.copytree(ROOT / "src", home / "source/src")
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, home / "source")
-    call(sys.executable, "-m", "venv", "venv", cwd=home)
+    call(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=home)
     return home
 
 
@@ -59,7 +62,7 @@ def git_url(home):
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_copy_hunts_a_users_own_environment(home, tmp_path, package):
     scripts = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    pip = [scripts / "python", "-m", "pip"]
+    pip = [sys.executable, "-m", "pip", "--python", home / "venv"]
     call(*pip, "uninstall", "--yes", "breakplay", cwd=home)
     call(*pip, "install", "-c", ROOT / "constraints.txt", package(home), cwd=home)
     shutil.copy(ROOT / "examples/locked_door.py", tmp_path)

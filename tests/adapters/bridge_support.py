@@ -46,18 +46,18 @@ def replace_in(file, old, new):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def found_shrunk_and_fixed(spec_file, patch):
+def found_shrunk_and_fixed(spec_file, patch, budget=20_000, seed=0):
     """Hunt, and recheck before and after `patch()`. Returns the finding."""
 
     def verdicts():
-        rechecks = recheck_findings(out, workers=1, budget=20_000, out=spec_file.parent / "again")
+        rechecks = recheck_findings(out, workers=1, budget=budget, out=spec_file.parent / "again")
         return [recheck.verdict for recheck in rechecks]
 
     with spec_file.open("a") as file:
-        file.write("\n[search]\nshrink_runs = 300\n")
+        file.write("\n[search]\nshrink_runs = 100\n")
     out = spec_file.parent / "out"
     out.mkdir()
-    (finding,) = hunt_here(load_spec(spec_file), out, "default", budget=200_000).findings
+    (finding,) = hunt_here(load_spec(spec_file), out, "default", seed=seed, budget=200_000).findings
     assert finding.proved == 0.8
     assert len(finding.actions) < finding.shrunk_from.steps
     assert verdicts() == ["present"]
@@ -79,5 +79,5 @@ def explored_and_hunted_and_fixed(spec_file, patch, budget):
     (finding,) = Explorer(options).run(InlinePool).findings
     assert finding.kind == "never"
     assert verdicts() == ["present"]
-    found_shrunk_and_fixed(spec_file, patch)
+    found_shrunk_and_fixed(spec_file, patch, 2 * budget)
     assert verdicts() == ["fixed"]

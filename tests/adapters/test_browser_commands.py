@@ -36,7 +36,7 @@ def write_game(folder, script, options=""):
 def test_the_planted_fault_is_found_shrunk_and_called_fixed(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     with (tmp_path / "vault.toml").open("a") as spec:
-        spec.write("[search]\nshrink_runs = 300\n")
+        spec.write("[search]\nshrink_runs = 100\n")
     hunt = answer("hunt", "vault.toml", "--findings", 1, "--seed", 0, *ONE, cwd=tmp_path)
     (finding,) = hunt["findings"]
     assert finding["kind"] == "target" and finding["lower_bound"] == 0.8

@@ -7,7 +7,9 @@ from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.events import Kind
 from breakplay.bundled.tanks.tank import Command
 from breakplay.errors import BreakplayError
+from breakplay.exploits.search import DefaultSearch
 from breakplay.testing import GameConformance
+from tests.exploits.quality.inline import hunt_inline
 from tests.support import ROOT, hunt_here
 
 HALL = "############\n#S........S#\n############"
@@ -108,7 +110,7 @@ def test_the_examples_target_can_be_reached_but_not_reliably_by_chance(tmp_path)
     assert not outcome.findings
 
 
-def test_the_example_finds_a_way_to_beat_the_hunter(tmp_path):
+def test_the_example_finds_a_way_to_beat_the_hunter():
     spec = load_spec(ROOT / "examples/tanks.toml")
-    [finding] = hunt_here(spec, tmp_path, "default", budget=300_000).findings
+    [finding] = hunt_inline(spec, DefaultSearch, 0, 300_000).findings
     assert finding.rate.lower >= 0.8

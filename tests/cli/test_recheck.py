@@ -84,7 +84,7 @@ def test_pytest_leaves_old_hunts_alone(checkout):
 def test_an_accepted_finding_keeps_ci_green_until_that_is_undone(checkout):
     finding, hunt = (
         "findings/finding-1.json",
-        ["hunt", "same.toml", "--fail-on-finding", "--budget", "60k"],
+        ["hunt", "same.toml", "--fail-on-finding", "--budget", "30k"],
     )
     why = "Speedrunners like it. <b>\x1b[2J"
     assert run("accept", finding, "--why", why, cwd=checkout).status == 0

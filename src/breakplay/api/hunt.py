@@ -57,6 +57,7 @@ def run_hunt(
         raise BreakplayError(f"strategy takes a name or a class, not {strategy!r:.60}.")
     name = getattr(strategy, "__name__", "custom") if callable(strategy) else strategy
     given = {"seed": seed, "budget": budget, "time": time, "findings": findings, "strategy": name}
+    workers = 1 if cluster else workers  # This machine's cores say nothing of a cluster's width.
     arguments, open_pool = Arguments(given, workers, start, known), pools(cluster)
     with claim(spec, out, resume) as home:
         options = arguments.settle(spec, home)

@@ -14,7 +14,7 @@ from breakplay.exploits.findings import Finding
 from breakplay.exploits.findings.accepted import accepted_for
 from breakplay.exploits.findings.files import finding_files, load_finding, loadable
 from breakplay.exploits.hunt.folder import Flags, HuntFolder
-from breakplay.exploits.hunt.options import HuntOptions
+from breakplay.exploits.hunt.options import HuntOptions, width_for
 from breakplay.exploits.search import DefaultSearch
 from breakplay.spec import Spec
 from breakplay.workers.pool import all_cores
@@ -58,6 +58,7 @@ class Arguments:
             skipped = list(loadable(home.folder / file for file in home.earlier.skipped))
         else:
             skipped = [*accepted_for(spec), *map(load_finding, finding_files(self._known))]
+            flags = flags.model_copy(update={"width": width_for(self._workers)})
         home.remember(flags, [finding.file for finding in skipped])
         return HuntOptions(
             spec,
@@ -76,6 +77,7 @@ class Arguments:
             notes=home.notes,
             check_game=home.check_game,
             is_unchecked=home.is_unchecked,
+            width=flags.width,
         )
 
 

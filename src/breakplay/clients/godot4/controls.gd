@@ -89,12 +89,21 @@ func let_go():
 	_hold({})
 	if _options.mouse == "point":
 		_move_mouse(Vector2.ZERO)
-	elif OS.has_environment("BREAKPLAY_OWN_DISPLAY"):  # Where it is without a window.
-		DisplayServer.warp_mouse(Vector2i.ZERO)
+	elif OS.has_environment("BREAKPLAY_OWN_DISPLAY"):
+		_park_pointer()
 	Input.flush_buffered_events()
 	for action in InputMap.get_actions():  # The game may have pressed some itself.
 		if Input.is_action_pressed(action):
 			Input.action_release(action)
+
+
+# Where it is without a window. The display reports the move a little later, and no run must hear it.
+func _park_pointer():
+	if DisplayServer.mouse_get_position() != DisplayServer.window_get_position():
+		DisplayServer.warp_mouse(Vector2i.ZERO)
+		DisplayServer.mouse_get_position()  # It waits for the display.
+		OS.delay_msec(250)
+		DisplayServer.process_events()
 
 
 func _on_axes():
