@@ -66,7 +66,7 @@ def found_shrunk_and_fixed(spec_file, patch, budget=20_000, seed=0):
     return finding
 
 
-def explored_and_hunted_and_fixed(spec_file, patch, budget):
+def explored_and_hunted_and_fixed(spec_file, patch, budget, target_budget=20_000):
     """The spec's one [never] and its target are found, and then both are fixed by `patch()`."""
 
     def verdicts():
@@ -79,5 +79,5 @@ def explored_and_hunted_and_fixed(spec_file, patch, budget):
     (finding,) = Explorer(options).run(InlinePool).findings
     assert finding.kind == "never"
     assert verdicts() == ["present"]
-    found_shrunk_and_fixed(spec_file, patch, 2 * budget)
+    found_shrunk_and_fixed(spec_file, patch, target_budget)
     assert verdicts() == ["fixed"]

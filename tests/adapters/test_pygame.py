@@ -269,5 +269,5 @@ def test_the_vaults_fault_is_explored_hunted_and_fixed(tmp_path):
     folder = shutil.copytree(ROOT / "examples/pygame", tmp_path / "vault")
     fix = "right * 3 * speed, 0", "0, down * speed"
     explored_and_hunted_and_fixed(
-        folder / "vault.toml", lambda: replace_in(folder / "vault.py", *fix), 5000
+        folder / "vault.toml", lambda: replace_in(folder / "vault.py", *fix), 5000, 10_000
     )
