@@ -3,6 +3,7 @@
 import random
 from pathlib import Path
 
+import numpy as np
 from gymnasium import spaces
 
 FILE = Path(__file__).resolve()
@@ -144,3 +145,34 @@ class Rooms:
     def step(self, action):
         self.room = self._DOORS[self.room].get(action, 0)
         return {"room": self.name(self.room)}, float(self.room >= 20), self.room >= 20
+
+
+class Cellar:
+    """Two ways to the cellar, by a rope or by the stairs. A patch may make the rope shorter."""
+
+    action_space = spaces.Discrete(3)
+    action_names = ("wait", "climb down the rope", "walk down the stairs")
+    steps_per_second = 10
+
+    def __init__(self, rope=4, pictures=True):
+        self.rope = rope
+        if not pictures:
+            self.render = None
+
+    def reset(self, seed):
+        self.depths, self.way = [0, 0, 0], "outside"
+        return self.step(0)[0]
+
+    def step(self, action):
+        self.depths[action] += action > 0
+        self.depths[1] = min(self.depths[1], self.rope)
+        self.way = ("outside", "on the rope", "on the stairs")[action] if action else self.way
+        hero = {"depth": max(self.depths[1], self.depths[2] // 2)}
+        return {"hero": hero, "way": self.way, "marks": self.depths[1:]}, 0.0, False
+
+    def render(self):
+        picture = np.full((60, 80, 3), (20, 30, 60), np.uint8)
+        picture[: 10 * self.rope + 8, 19:21] = 200, 170, 110
+        for place, depth in ((16, self.depths[1]), (56, self.depths[2] // 2)):
+            picture[10 * depth : 10 * depth + 8, place : place + 8] = 255
+        return picture

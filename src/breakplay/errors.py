@@ -84,7 +84,8 @@ def suggest(word: str, known: Collection[str]) -> str:
 
 def printable(text: str) -> str:
     """With control characters escaped, so that a game's text cannot steer a terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    joiners = "\u200c\u200d"  # Persian and emoji need them.
+    return "".join(c if c.isprintable() or c in joiners else repr(c)[1:-1] for c in text)
 
 
 @contextlib.contextmanager

@@ -3,8 +3,10 @@ from dataclasses import replace
 
 from breakplay import run_ghosts, tune_agent
 from breakplay.report.ghosts.text import ghost_text, tuning_text
+from breakplay.report.ghosts.words import signed
 from tests.ghosts.builders import arena_match, ladder
 from tests.report.test_browser import page  # noqa: F401
+from tests.report.viewer_support import layout_faults
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -33,7 +35,21 @@ def test_the_report_keeps_names_as_text_and_opens_each_episode(page, tmp_path): 
     last = len(result.against.runs[1][0].episodes)
     expect(page.locator("#title")).to_have_text(f"Episode {last}: not over at the end")
     expect(page.locator("#facts")).to_contain_text(f"{HOSTILE} with plain")
+    assert layout_faults(page) == []
+    page.get_by_role("link", name="Back to the report").click()
+    expect(page.locator(".totals b").first).to_have_text(signed(result.difference.value))
+    assert layout_faults(page) == []
     assert not problems
+
+
+def test_the_tuning_page_gives_the_lead_and_says_what_was_held_out(page, tmp_path):  # noqa: F811
+    tuning = tune_agent(arena_match(), runs=1, workers=1, grid=2, hold_out="time", out=tmp_path)
+    page.goto(tuning.report.as_uri())
+    assert page.inner_text(".totals b") == signed(tuning.held_out.difference.value)
+    text = page.inner_text("main")
+    assert "the last third of 1 match" in text and "held-out match" not in text
+    assert "agent.json" in text
+    assert layout_faults(page) == []
 
 
 def test_the_tuning_report_has_a_mark_for_each_trial_and_replaces_an_earlier_one(tmp_path):

@@ -72,10 +72,10 @@ def test_a_crash_is_not_counted_as_the_target(report):
     assert "make it happen, and 1 way to crash" in report(evidence=[evidence(), crash])
 
 
-def test_a_game_without_pictures_has_no_player(report, tmp_path):
+def test_a_game_without_pictures_has_no_film(report, tmp_path):
     run = recording(frames=[], render_problem="no display")
     assert "no display" in report(evidence=[evidence(recordings=[run])])
-    assert "<figure" not in (tmp_path / "report.html").read_text("utf-8")
+    assert "<img" not in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("stopped", ["budget", "time", "exhausted", "interrupted", "error"])
@@ -119,7 +119,8 @@ def test_users_text_stays_text(tmp_path):
     ("today", "expected"),
     [
         (Rate(95, 100), "It still happens, in 95 of 100 runs"),
-        (Rate(40, 100), "not proved today"),
+        (Rate(82, 100), "not proved today"),
+        (Rate(40, 100), "no longer reliable: it happened in 40 of 100 runs"),
         (Rate(0, 100), "does not show that the game is fixed"),
         (Rate(0, 0), "Not measured"),
     ],

@@ -8,7 +8,16 @@ from playwright.sync_api import expect
 
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
-from tests.report.viewer_support import HOSTILE, chromium, clean_page, record, ruin, skirmish, track
+from tests.report.viewer_support import (
+    HOSTILE,
+    chromium,
+    clean_page,
+    layout_faults,
+    record,
+    ruin,
+    skirmish,
+    track,
+)
 
 
 @pytest.fixture(scope="module")
@@ -236,3 +245,29 @@ def test_matches_with_next_to_nothing_in_them_play(show):
         assert opened["players"] == list(match.players)
         for key in ".,nwfhht ":
             page.keyboard.press(key)
+
+
+def test_a_click_goes_to_the_mark_at_its_own_height(show):
+    rows = [(0, 0, 0, 0, 0), (600, 9, 9, 0, 0)]
+    events = Event(300, "kill", "ann", "bob"), Event(301, "kill", "bob", "ann")
+    page = show([Match("trade", 600.0, (track("ann", rows), track("bob", rows)), events)])
+    lane = page.locator("#lanes .track").first
+    for height, time in ((14, 301), (5, 300)):
+        for near in (300, 301):
+            lane.click(position={"x": lane.bounding_box()["width"] * near / 600, "y": height})
+            assert now(page) == time
+
+
+def test_the_events_and_the_next_death_follow_the_highlighted_player(show):
+    page = show([skirmish()], "#player=cy&t=20")
+    expect(page.locator("#events li")).to_have_text(
+        ["0:17cy flag taken", "0:12ann killed teammate cy"]
+    )
+    page.get_by_label("Highlight").select_option("ann")  # She kills twice, and never dies.
+    page.keyboard.press("p")
+    assert now(page) == 20
+    page.get_by_label("Highlight").select_option("bob")
+    for time in (15, 2.5):
+        page.keyboard.press("p")
+        assert now(page) == time
+    assert layout_faults(page) == []

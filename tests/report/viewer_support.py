@@ -103,3 +103,33 @@ def clean_page(browser):
     yield page
     page.close()
     assert problems == []
+
+
+def layout_faults(page):
+    """At phone widths: sideways scrolling, and ordinary words that break in the middle."""
+    faults, size = [], page.viewport_size
+    for width in (390, 320):
+        page.set_viewport_size({"width": width, "height": 700})
+        faults += [f"{width}: {fault}" for fault in page.evaluate(LAYOUT_FAULTS)]
+    page.set_viewport_size(size)
+    return faults
+
+
+LAYOUT_FAULTS = """() => {
+  document.querySelectorAll("details").forEach((details) => (details.open = true));
+  const faults = [];
+  const wider = document.documentElement.scrollWidth - innerWidth;
+  if (wider > 0) faults.push(`${wider} px too wide`);
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode;
+    if (text.parentElement.closest("script, svg, code, pre, bdi")) continue;
+    for (const { 0: word, index } of text.data.matchAll(/(?<!\\S)[A-Za-z]{2,14}(?!\\S)/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) faults.push(word);
+    }
+  }
+  return faults;
+}"""

@@ -11,6 +11,8 @@ from breakplay import run_arena
 from tests.support import PATIENCE, Command
 
 SECRET = "open sesame"
+FAMILY = "\U0001f469\u200d\U0001f469\u200d\U0001f467"
+PERSIAN = "\u0645\u06cc\u200c\u062e\u0648\u0627\u0647\u0645"
 
 
 @contextlib.contextmanager

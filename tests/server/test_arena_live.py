@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from breakplay import list_matches, load_match, run_arena
 from breakplay.cli.commands import run as run_here
 from breakplay.server import client as collector_link
-from breakplay.server.arena import snapshots, web
+from breakplay.server.arena import room, snapshots, web
 from tests.server.arena_support import SECRET, collector, live_arena
 from tests.support import PATIENCE, Command, eventually
 
@@ -90,6 +90,7 @@ def test_a_client_that_never_reads_is_dropped_and_the_match_goes_on(tmp_path, mo
     view = snapshots.view
     monkeypatch.setattr(snapshots, "view", lambda *what: view(*what) | {"pad": "x" * 500_000})
     monkeypatch.setattr(web, "BACKLOG", 4)
+    monkeypatch.setattr(room, "HELD", 0)
     with (
         live_arena(tmp_path, bots=1, time=3, matches=1) as arena,
         socket_to(arena.link, max_queue=1) as slow,

@@ -10,11 +10,13 @@ from breakplay import load_match
 from breakplay.bundled.tanks import rules
 from breakplay.bundled.tanks.grid import parse_map
 from breakplay.bundled.tanks.settings import BattleSettings
-from breakplay.server.arena import messages, room, web
+from breakplay.server.arena import messages, room, seats, web
 from breakplay.server.arena.session import Session
+from tests.server.arena_support import FAMILY, PERSIAN
 from tests.support import quick
 
 HALL = parse_map("############\n#S........S#\n############")
+SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 
 
 class Page:
@@ -66,22 +68,15 @@ class Arena:
         return load_match(self.session.played[-1].folder)
 
 
-def test_nothing_is_recorded_until_someone_joins(tmp_path):
-    arena = Arena(tmp_path, ["hunter"])
+def test_nothing_is_played_until_a_person_joins(tmp_path):
+    arena = Arena(tmp_path, ["camper", "camper"])
     watcher = Page(arena)
     arena.play(10)
     assert (watcher.last("state")["playing"], list(tmp_path.iterdir())) == (False, [])
     arena.join("Ada")
     arena.play(10)
-    assert [tank["name"] for tank in watcher.last("state")["tanks"]] == ["Hunter", "Ada"]
-
-
-def test_bots_alone_play_one_match_and_then_wait(tmp_path):
-    arena = Arena(tmp_path, ["camper", "camper"], seconds=1)
-    arena.play(2 * room.BREAK)
-    [played] = arena.session.played
-    assert (list(played.kills), played.bot_played) == (["Camper", "Camper 2"], True)
-    assert arena.session.battle is None
+    names = [tank["name"] for tank in watcher.last("state")["tanks"]]
+    assert names == ["Camper", "Camper 2", "Ada"]
 
 
 def test_the_next_match_starts_after_a_break(tmp_path):
@@ -94,20 +89,25 @@ def test_the_next_match_starts_after_a_break(tmp_path):
     arena.play(room.BREAK + 100)
     assert [line["text"] for line in ada.news("chat")] == ["again?"]
     assert [played.kills for played in arena.session.played] == [{"Ada": 1, "Bo": 0}] * 2
+    second = load_match(arena.session.played[1].folder)
+    assert [(e.time, e.actor, e.text) for e in second.events if e.kind == "chat"] == [
+        (0, "Ada", "again?")
+    ]
 
 
 def test_bots_give_up_their_seats_and_take_them_back(tmp_path):
     arena = Arena(tmp_path, ["hunter", "camper"])
+    people = [arena.join("A")]
     arena.play(10)
-    people = [arena.join(name) for name in "ABCDEF"]
+    people += [arena.join(name) for name in "BCDEF"]
     arena.play(10)
     assert list(arena.session.battle.tanks) == list("ABCDE")
     assert "five seats" in people[5].last("refused")["text"]
-    arena.room.leave(people[0].visitor)
+    arena.room.leave(people[0].visitor, hold=False)
     arena.play(10)
     stays = [(track.player, len(track.time), track.bot) for track in arena.recording().tracks]
     assert sorted(stays) == [
-        *[("A", 10, False), ("B", 20, False), ("C", 20, False), ("Camper", 10, True)],
+        *[("A", 20, False), ("B", 20, False), ("C", 20, False), ("Camper", 10, True)],
         *[("D", 20, False), ("E", 20, False), ("Hunter", 10, True), ("Hunter", 10, True)],
     ]
 
@@ -126,6 +126,72 @@ def test_a_player_who_connects_again_keeps_name_and_score(tmp_path, noticed):
     scores = {tank["name"]: tank["kills"] for tank in again.last("state")["tanks"]}
     assert scores == {"Ada": 1, "Bo": 0}
     assert arena.join("Ada", "someone else").last("joined")["text"] == "Ada 2"
+
+
+@pytest.mark.parametrize("away", [4, seats.HELD - 20, seats.HELD + 4])
+def test_leaving_is_no_way_round_the_wait_after_a_death(tmp_path, away):
+    arena = Arena(tmp_path)
+    ada, bo = arena.join("Ada"), arena.join("Bo", "k")
+    arena.play(2)
+    arena.room.leave(bo.visitor)
+    arena.play(max(away - 80, 0))
+    ada.hold(rules.SHOT)
+    arena.play(10)
+    ada.hold(0)
+    arena.play(70)
+    assert len(ada.news("score")) == 1
+    arena.join("Bo", "k")
+    arena.play(2 * rules.RESPAWN)
+    [track] = [track for track in arena.recording().tracks if track.player == "Bo"]
+    assert (~track.alive).sum() == rules.RESPAWN
+
+
+def test_one_who_has_left_stays_on_the_board_and_cannot_win(tmp_path):
+    arena = Arena(tmp_path, seconds=13)
+    ada, bo = arena.join("Ada"), arena.join("Bo")
+    ada.hold(rules.SHOT)
+    arena.play(60)
+    arena.room.leave(ada.visitor)
+    arena.play(13 * rules.RATE)
+    state = bo.last("state")
+    assert state["gone"] == [{"name": "Ada", "bot": False, "kills": 1, "deaths": 0}]
+    assert (state["playing"], state["winner"], arena.session.played[0].winner) == (
+        False,
+        None,
+        None,
+    )
+
+
+@pytest.mark.parametrize("away", [2, seats.HELD + 2])
+def test_two_of_the_same_long_name_keep_their_own_scores(tmp_path, away):
+    arena = Arena(tmp_path)
+    pages = [arena.join("W" * 20, key) for key in "ab"]
+    names = [page.last("joined")["text"] for page in pages]
+    assert names == ["W" * 20, "W" * 18 + " 2"]
+    arena.play(2)
+    for page in pages:
+        arena.room.leave(page.visitor)
+    arena.play(away)
+    again = [arena.join(names[1], "b"), arena.join(names[0], "a")]
+    assert [page.last("joined")["text"] for page in again] == names[::-1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        *[(text, text) for text in (FAMILY, PERSIAN, SCOTLAND, "\U0001fae8")],
+        ("A\u200dd\u200ca\u200d\U000e0061", "Ada"),
+        ("x" * 18 + FAMILY, "x" * 18 + FAMILY[0]),
+    ],
+)
+def test_a_name_keeps_only_the_invisible_marks_that_it_needs(typed, kept):
+    assert messages.one_line(typed, messages.LONGEST_NAME) == kept
+
+
+def test_names_that_look_the_same_are_told_apart(tmp_path):
+    arena = Arena(tmp_path)
+    arena.join("éé")
+    assert arena.join("é\u200dé").last("joined")["text"] == "é\u200dé 2"
 
 
 def test_a_click_between_two_ticks_still_fires(tmp_path):
@@ -170,7 +236,8 @@ def test_chat_messages_visitors_and_names_are_capped(tmp_path):
     for number in range(room.MOST_NAMES - 1):
         passer = arena.join(f"passer {number}")
         arena.room.tick()
-        arena.room.leave(passer.visitor)
+        arena.room.leave(passer.visitor, hold=False)
+        arena.room.tick()
     ada = arena.join("Ada")
     for _ in range(20):
         ada.say("chat", text="x" * 1000)

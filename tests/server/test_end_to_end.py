@@ -46,12 +46,12 @@ def hall(tmp_path):
     return tmp_path / "hall.map"
 
 
-def enter(page, link, name):
+def enter(page, link, name, as_=None):
     page.set_viewport_size({"width": 760, "height": 420})
     page.goto(link)
     page.get_by_label("Nickname").fill(name)
-    page.get_by_role("button", name="Join").click()
-    expect(page.locator("#scores .me bdi")).to_have_text(name, **SOON)
+    page.get_by_role("button", name="Join", exact=True).click()
+    expect(page.locator("#scores .me bdi")).to_have_text(as_ or name, **SOON)
 
 
 def chat(page, text):

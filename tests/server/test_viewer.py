@@ -46,8 +46,15 @@ def test_the_command_serves_a_menu_and_sends_only_the_chosen_matches(tmp_path):
             first = page.evaluate("breakplay.at(1.5).players[0]")
             assert (first["name"], first["x"], first["kills"]) == (HOSTILE[0], 14, 1)
             assert page.locator("#injected").count() == 0
+
+            page.evaluate("breakplay.seek(1.25)")
+            ended = record(tmp_path / "ended", HOSTILE[:4])
+            for file in ended.iterdir():
+                file.replace(tmp_path / "3 & #hostile" / file.name)
+            expect(page.get_by_text("incomplete", exact=True)).to_have_count(0, timeout=60_000)
+            assert page.evaluate("breakplay.at().time") == 1.25
         sent = [address.split("=")[1] for address in asked if "/match?" in address]
-        assert sent == ["2-plain", "3+%26+%23hostile"]
+        assert sent == ["2-plain", *["3+%26+%23hostile"] * 2]
         command.press_ctrl_c()
         assert (command.finish().status, command.out, command.err) == (0, "", "")
     finally:

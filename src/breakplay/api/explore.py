@@ -13,6 +13,7 @@ from breakplay.api.searching import Arguments
 from breakplay.exploits.explore.exploring import Explorer
 from breakplay.exploits.explore.levelmap import LevelMap, load_map
 from breakplay.exploits.explore.outcome import Exploration
+from breakplay.exploits.findings.runs import keep_runs
 from breakplay.exploits.hunt.folder import claim
 from breakplay.exploits.hunt.outcome import Progress
 from breakplay.spec import Spec, load_spec
@@ -56,5 +57,6 @@ def run_exploration(
         exploration = Explorer(options, on_progress).run(open_pool)
         if exploration.map:
             exploration.map.write(home.folder)
+        keep_runs(exploration.evidence)
         write_report(exploration, earlier)
     return exploration

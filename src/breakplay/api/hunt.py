@@ -11,6 +11,7 @@ from breakplay.api.arguments import pools
 from breakplay.api.searching import Arguments
 from breakplay.core.loading import load_callable
 from breakplay.errors import BreakplayError, describe_exception, did_you_mean
+from breakplay.exploits.findings.runs import keep_runs
 from breakplay.exploits.hunt.folder import claim
 from breakplay.exploits.hunt.hunt import Hunt
 from breakplay.exploits.hunt.outcome import Outcome, Progress
@@ -63,6 +64,7 @@ def run_hunt(
         options = arguments.settle(spec, home)
         make = strategy if callable(strategy) else _strategy(options.strategy_name, spec)
         outcome = Hunt(replace(options, strategy=make), on_progress).run(open_pool)
+        keep_runs([*outcome.evidence, *outcome.witnesses])
         write_report(outcome)
     return outcome
 

@@ -31,18 +31,30 @@ def recheck_findings(
     workers: int | None = None,
     out: str | Path | None = None,
     junit: str | Path | None = None,
+    page: str | Path | None = None,
     cluster: str | None = None,
     on_verdict: Callable[[Recheck], Any] | None = None,
 ) -> list[Recheck]:
     """A verdict for each finding, or folder of them, on today's game or on that of `spec`.
 
     `budget` bounds all the steps spent on a finding, and `time` its searches. A new recipe is
-    written under `out`. Raises `BreakplayError` if a game cannot start.
+    written under `out`. `page` names an HTML page to write.
+
+    Raises `BreakplayError` if a game cannot start.
     """
     from breakplay.report.junit import write_junit
+    from breakplay.report.pages import write_recheck
 
-    if junit:
-        check_output(Path(junit), "junit")
+    def write(error: BaseException | None) -> None:
+        """After an error too: an earlier run's green file must not stand for this one."""
+        if junit:
+            write_junit(rechecks, Path(junit), error)
+        if page and (rechecks or Path(page).exists()):
+            write_recheck(rechecks, Path(page), error)
+
+    for target, kind in ((junit, "junit"), (page, "page")):
+        if target:
+            check_output(Path(target), kind)
     rechecks: list[Recheck] = []
     try:
         workers = all_cores() if workers is None else workers
@@ -52,7 +64,7 @@ def recheck_findings(
             raise BreakplayError("Name a finding, or a folder of them.")
         given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
         specs = [given or spec_of(finding) for finding in found]
-        settings = Settings(seed, budget, time, workers, pools(cluster))
+        settings = Settings(seed, budget, time, workers, pools(cluster), bool(page))
         for finding, played in zip(found, specs, strict=True):
             new = [item.moved_to.finding for item in rechecks if item.moved_to and item.others]
             others = _other_exploits(finding, played, [*found, *new])
@@ -63,11 +75,9 @@ def recheck_findings(
             if on_verdict:
                 on_verdict(rechecks[-1])
     except BaseException as error:
-        if junit:  # An earlier run's green file must not stand for this one.
-            write_junit(rechecks, Path(junit), error)
+        write(error)
         raise
-    if junit:
-        write_junit(rechecks, Path(junit))
+    write(None)
     return rechecks
 
 

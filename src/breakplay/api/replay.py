@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from breakplay.api.arguments import check_range
@@ -50,11 +51,13 @@ def replay_finding(
     for target, kind in ((page, "page"), (gif, "gif")):
         if target:
             check_output(Path(target), kind)
-    if not isinstance(spec, Spec):
-        spec = spec_of(found) if spec is None else load_spec(spec)
+    given = spec if spec is None or isinstance(spec, Spec) else load_spec(spec)
+    spec = given or spec_of(found)
     if found.is_witness and not found.fault:
         spec = target_spec(found, exploring_spec(found, spec))
     played = replay(found, spec, runs, seed, workers)
+    if given:
+        played = replace(played, other_spec=given.tables(), spec_file=given.file)
     if page:
         write_replay(played, Path(page))
     if gif:

@@ -14,7 +14,7 @@ from breakplay.exploits.findings import Finding
 from breakplay.exploits.findings.accepted import accepted_for
 from breakplay.exploits.findings.files import finding_files, load_finding, loadable
 from breakplay.exploits.hunt.folder import Flags, HuntFolder
-from breakplay.exploits.hunt.options import HuntOptions, width_for
+from breakplay.exploits.hunt.options import NO_BUDGET, HuntOptions, width_for
 from breakplay.exploits.search import DefaultSearch
 from breakplay.spec import Spec
 from breakplay.workers.pool import all_cores
@@ -66,7 +66,7 @@ class Arguments:
             flags.strategy or "default",
             DefaultSearch,
             flags.seed or 0,
-            flags.budget or (DEFAULT_BUDGET if flags.time is None else 2**62),
+            flags.budget or (DEFAULT_BUDGET if flags.time is None else NO_BUDGET),
             flags.time,
             flags.findings or 1,
             self._workers,

@@ -39,7 +39,7 @@ def recheck(
     workers
         Processes, each with one game. By default one for each core.
     out
-        Where new recipes go. By default hunts/.
+        Where the page, recheck.html, and new recipes go. By default hunts/.
     junit
         Also write the verdicts to this JUnit XML file.
     cluster
@@ -50,6 +50,7 @@ def recheck(
     from breakplay.report.terminal import recheck_json
     from breakplay.report.verdicts import verdict_lines
 
+    page = Path(out or "hunts", "recheck.html")
     rechecks = breakplay.recheck_findings(
         findings,
         spec=spec,
@@ -59,9 +60,13 @@ def recheck(
         workers=workers,
         out=out,
         junit=junit,
+        page=page,
         cluster=cluster,
         on_verdict=lambda item: display.say("\n".join(verdict_lines(item)), error=json),
     )
     if json:
-        display.show({"findings": [recheck_json(item) for item in rechecks]})
+        verdicts = [recheck_json(item) for item in rechecks]
+        display.show({"findings": verdicts, "page": str(page.resolve())})
+    else:
+        display.say(f"Page: {page}")
     return int(any(item.fails for item in rechecks))

@@ -30,7 +30,7 @@ _MARKS = {
     # A text chunk, which follows the header.
     "png": re.compile(rb"\x89PNG.{33}tEXtComment\0" + GIF_COMMENT, re.DOTALL),
 }
-_JSON_MARK = re.compile(rb'\{\s*"format": "(breakplay-[a-z-]+)"')
+_JSON_MARK = re.compile(rb'\{\s*"format": ?"(breakplay-[a-z-]+)"')
 _NAMES = {"page": "a page", "junit": "a JUnit file", "gif": "a GIF", "png": "a picture"}
 
 

@@ -36,6 +36,9 @@ class Axis:
         """Where a value lies, from 0 at `low` to 1 at `high`."""
         return (value / 2 - self.low / 2) / self._half_span if self._half_span else 0.5
 
+    def in_seconds(self, steps_per_second: float) -> Axis:
+        return Axis(self.low / steps_per_second, self.high / steps_per_second)
+
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """(share, label) for round values that split the scale into `most` parts or fewer."""
         rough = self._half_span / most * 2

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 import shlex
+import subprocess
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from breakplay.core.files import write_output
+from breakplay.exploits.hunt.options import NO_BUDGET
 from breakplay.report import verdicts, words
+from breakplay.report.comparison import compare
 from breakplay.report.plots import BOX
 from breakplay.report.progress import course
 from breakplay.report.routes import routes
@@ -20,6 +24,7 @@ from breakplay.report.templating import asset, csp_hash, environment_for
 if TYPE_CHECKING:
     from breakplay.exploits.findings.evidence import Evidence, Replay
     from breakplay.exploits.hunt.outcome import Outcome
+    from breakplay.exploits.hunt.recheck import Recheck
 
 # Bytes of pictures, chosen so that a page can still be sent by email.
 _PER_FILM = 3_000_000
@@ -29,15 +34,15 @@ _PER_PAGE = 9_000_000
 def write_report(outcome: Outcome) -> None:
     """Write a hunt's page to `outcome.report`. Raises `BreakplayError` if that cannot be done."""
     speed = outcome.steps_per_second
-    budget = film_budget(len(outcome.evidence))
-    run = None if outcome.evidence else outcome.nearest_run
+    budget = film_budget(len(outcome.evidence) + len(outcome.witnesses))
+    run = None if outcome.evidence or outcome.witnesses else outcome.nearest_run
     page = render(
         "report.html",
         outcome=outcome,
         findings=[(item, _scene(item, speed, budget)) for item in outcome.evidence],
+        witnesses=[(item, _scene(item, speed, budget)) for item in outcome.witnesses],
         nearest=scene(run.labels, run.actions, [run], speed, budget) if run else None,
         course=course(outcome),
-        recipe=words.recipe,
     )
     write_output(outcome.report, page)
 
@@ -46,10 +51,22 @@ def write_replay(replay: Replay, path: Path) -> None:
     """Write the page for a finding played again. Raises `BreakplayError` if that cannot be done."""
     page = render(
         "replay.html",
+        replay=replay,
         finding=replay.evidence.finding,
         today=replay.rate,
         fault=replay.fault,
         scene=_scene(replay.evidence, replay.steps_per_second, _PER_FILM),
+    )
+    write_output(path, page)
+
+
+def write_recheck(rechecks: Sequence[Recheck], path: Path, error: BaseException | None) -> None:
+    """Write the page of verdicts. `error` is what kept other findings from having one."""
+    budget = film_budget(len(rechecks))
+    page = render(
+        "recheck.html",
+        rechecks=[(item, compare(item, budget)) for item in rechecks],
+        stopped=error and (str(error) or "It was interrupted."),
     )
     write_output(path, page)
 
@@ -81,6 +98,7 @@ def render(
         clock=words.clock,
         counted=words.count,
         duration=words.duration,
+        limit=_limit,
         number=words.number,
         percent=words.percent,
         commas="{:,}".format,
@@ -108,7 +126,11 @@ def _shell(path: Path) -> str:
     here = Path.cwd()
     if path.is_absolute():
         path = path.relative_to(here) if path.is_relative_to(here) else Path(path.name)
-    return shlex.quote(str(path))
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+
+
+def _limit(budget: int) -> str:
+    return "no limit but the time" if budget >= NO_BUDGET else words.count(budget, "game step")
 
 
 def _text(value: object) -> str:

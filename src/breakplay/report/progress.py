@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class Course:
     x: Axis
     plots: list[Plot]
-    marks: list[float]
-    """Where on `x` each finding was confirmed, as a share."""
+    marks: list[tuple[str, float]]
+    """Each finding's number, and where on `x` it was confirmed, as a share."""
 
 
 def course(outcome: Outcome) -> Course:
@@ -37,4 +37,5 @@ def course(outcome: Outcome) -> Course:
         if outcome.last.hits:
             hits = [(0, 0), *((moment.steps, moment.hits) for moment in moments)]
             plots.append(plot("Hits so far, lucky or not", x, [(stairs(hits), "plain")]))
-    return Course(x, plots, [x.share(step) for step in found])
+    numbers = [finding.name.rpartition(" ")[2] for finding in outcome.findings]
+    return Course(x, plots, list(zip(numbers, map(x.share, found), strict=True)))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from breakplay.exploits.checks.checkup import Checkup, counted
 from breakplay.report import recipe, verdicts
 from breakplay.report.plans import plan_lines
+from breakplay.report.words import at_most
 
 if TYPE_CHECKING:
     from breakplay.exploits.findings.evidence import Evidence, Replay
@@ -73,10 +74,12 @@ def replay_text(played: Replay) -> str:
     labels, speed = played.evidence.labels, played.steps_per_second
     verb = verdicts.DOES[finding.kind]
     then = f" When found: {finding.rate}." if finding.runs else ""
+    rate, is_low = played.rate, played.falls_short or not played.rate.hits
+    today = f"{rate.hits} of {rate.runs} runs ({at_most(rate.upper)})" if is_low else rate
     return "\n".join(
         [
             *(plan_lines(finding.plan, speed) if finding.plan else [recipe(labels, speed)]),
-            f"Today it {verb} in {played.rate}.{then}",
+            f"Today it {verb} in {today}.{then}",
             *([verdicts.failure(played.fault)] if played.fault else []),
         ]
     )
@@ -131,7 +134,7 @@ def finding_json(item: Evidence, speed: float | None) -> dict[str, Any]:
 def replay_json(played: Replay, page: Path) -> dict[str, Any]:
     rate, fault = played.rate, played.fault and played.fault._asdict()
     summary = {"hits": rate.hits, "runs": rate.runs, "lower_bound": rate.lower}
-    return {**summary, "fault": fault, "page": str(page.resolve())}
+    return {**summary, "upper_bound": rate.upper, "fault": fault, "page": str(page.resolve())}
 
 
 def recheck_json(item: Recheck) -> dict[str, Any]:

@@ -47,10 +47,12 @@ def timeline(labels: Sequence[str], actions: Sequence[Any], x: Axis) -> Timeline
     return Timeline(lanes_of([[label] for label in labels], x), [])
 
 
-def lanes_of(held: list[list[str]], x: Axis, by_number: bool = False) -> list[Lane]:
+def lanes_of(
+    held: list[list[str]], x: Axis, by_number: bool = False, most: int = MAX_LANES
+) -> list[Lane]:
     """In order of first use or `by_number`. Of too many, the least used share the last."""
     uses = Counter(name for names in held for name in names)
-    own = dict(uses.most_common(MAX_LANES - 1)) if len(uses) > MAX_LANES else uses
+    own = dict(uses.most_common(most - 1)) if len(uses) > most else uses
     lanes = [(name, {name}) for name in uses if name in own]
     if by_number:
         lanes.sort(key=lambda lane: (len(lane[0]), lane[0]))
@@ -64,7 +66,7 @@ def lanes_of(held: list[list[str]], x: Axis, by_number: bool = False) -> list[La
 
 def _bars(states: list[str], x: Axis) -> str:
     return "".join(
-        f"M{x.share(start) * BOX:.1f},0H{x.share(start + steps) * BOX:.1f}v{BOX}"
+        f"M{x.share(start) * BOX:.1f},0H{min(x.share(start + steps), 1) * BOX:.1f}v{BOX}"
         f"H{x.share(start) * BOX:.1f}z"
         for state, start, steps in stretches(states)
         if state

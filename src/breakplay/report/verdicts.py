@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from breakplay.exploits.findings import Evidence
     from breakplay.exploits.findings.finding import Finding, Jittered
     from breakplay.exploits.hunt.recheck import Recheck
+    from breakplay.exploits.play.trace import Difference
 
 _STILL_WORKS = 0.8  # Of its rate without jitter.
 _DID = {"target": "hit", "crash": "crashed", "hang": "hung"}
@@ -24,18 +25,32 @@ DOES = {
     "reach": "gets there",
     "trap": "ends in the same place",
 }
+MEANINGS = {
+    "present": "The recipe still works.",
+    "moved": "The old recipe no longer works, but another one does.",
+    "weakened": "It works less often, but still clearly more often than random play.",
+    "fixed": "The recipe no longer works, and a search found no other way.",
+    "inconclusive": "This does not show whether it is fixed.",
+    "reachable": "A player can still get there.",
+    "unreachable": "The old route no longer gets there, and a search found no other.",
+}
 
 
 def verdict_lines(recheck: Recheck) -> Iterator[str]:
-    finding, today, speed = recheck.finding, recheck.today, recheck.steps_per_second
+    finding = recheck.finding
     accepted = (
         ""
         if finding.accepted is None
         else f" (accepted{finding.accepted and ': '}{finding.accepted})"
     )
     yield f"{finding.file}: {recheck.verdict}{accepted}"
+    yield from (f"  {line}" for line in details(recheck, recheck.difference))
+
+
+def details(recheck: Recheck, difference: Difference | None) -> Iterator[str]:
+    finding, today, speed = recheck.finding, recheck.today, recheck.steps_per_second
     if recheck.game:
-        yield f"  Played {recheck.game}."
+        yield f"Played {recheck.game}."
     if today:
         bound = (
             words.at_least(today.lower)
@@ -43,39 +58,39 @@ def verdict_lines(recheck: Recheck) -> Iterator[str]:
             else words.at_most(today.upper)
         )
         then, now = f"{finding.hits} of {finding.runs}", f"{today.hits} of {today.runs}"
-        yield f"  The recipe {_DID[finding.kind]} in {then} runs, and now in {now} ({bound})."
+        yield f"The recipe {_DID[finding.kind]} in {then} runs, and now in {now} ({bound})."
     if recheck.repeats is not None:
         still = (
             f"still {DOES[finding.kind]}" if recheck.repeats else f"no longer {DOES[finding.kind]}"
         )
-        yield f"  On seed {finding.seed}, its recipe {still.replace('happens', 'makes it happen')}."
+        yield f"On seed {finding.seed}, its recipe {still.replace('happens', 'makes it happen')}."
     if recheck.fault:
-        yield f"  {failure(recheck.fault)}"
+        yield failure(recheck.fault)
     if recheck.unseen:
-        yield f"  {recheck.unseen}"
-    if recheck.difference:
-        step, names = recheck.difference
+        yield str(recheck.unseen)
+    if difference:
+        step, names = difference
         when = f" ({words.duration(step, speed)})" if speed and step else ""
-        yield f"  The game first differs at step {step}{when}, in {', '.join(names)}."
+        yield f"The game first differs at step {step}{when}, in {', '.join(names)}."
     elif today and finding.trace:
-        yield "  Its recorded run goes exactly as it did."
+        yield "Its recorded run goes exactly as it did."
     if recheck.variant:
         told, rate = recheck.variant
-        yield f"  A variant hits in {rate.hits} of {rate.runs} runs: {in_words(told, speed)}"
+        yield f"A variant hits in {rate.hits} of {rate.runs} runs: {in_words(told, speed)}"
     if chance := recheck.random_play:
-        yield f"  Random play hits in {chance.hits} of {chance.runs} runs."
+        yield f"Random play hits in {chance.hits} of {chance.runs} runs."
     if recheck.others:
-        yield "  The target is still reached, in another way that has no finding."
+        yield "The target is still reached, in another way that has no finding."
     if moved := recheck.moved_to:
-        yield f"  New recipe: {in_words(moved.told, speed)}"
+        yield f"New recipe: {in_words(moved.told, speed)}"
         new = moved.finding
         how = f"in {new.rate}" if recheck.repeats is None and new.runs else f"on seed {new.seed}"
-        yield f"  It {'is a trap' if new.kind == 'trap' else DOES[new.kind]} {how}: {new.file}"
+        yield f"It {'is a trap' if new.kind == 'trap' else DOES[new.kind]} {how}: {new.file}"
     elif recheck.searched:
         sought = "trap" if finding.kind == "trap" else "way"
-        yield f"  No {sought} was confirmed in {recheck.searched:,} game steps of search."
+        yield f"No {sought} was confirmed in {recheck.searched:,} game steps of search."
     if recheck.doubt:
-        yield f"  {recheck.doubt}"
+        yield recheck.doubt
 
 
 def failure(fault: Fault) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
@@ -141,6 +142,12 @@ class Spec:
     never: Mapping[str, str] = field(default_factory=dict)
     reach: Mapping[str, str] = field(default_factory=dict)
     map: MapTable = field(default_factory=MapTable.model_construct)
+
+    @property
+    def file(self) -> Path | None:
+        """Unless it was made from tables."""
+        file = self.folder / self.name
+        return file if os.path.isfile(file) else None  # noqa: PTH113
 
     @property
     def has_target(self) -> bool:

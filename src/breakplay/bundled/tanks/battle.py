@@ -163,12 +163,12 @@ class Battle:
         self._tell(Kind.SPAWN, tank)
 
     def _finish(self) -> None:
-        """The leader wins. A shared lead at the time limit is a draw."""
+        """The leader among those who are here wins. A shared lead at the time limit is a draw."""
         self.over = True
         for shell in self.shells[:]:
             self._end(shell)
-        most = max((tank.kills for tank in self.everyone.values()), default=0)
-        leaders = [tank for tank in self.everyone.values() if tank.kills == most]
+        most = max((tank.kills for tank in self.tanks.values()), default=0)
+        leaders = [tank for tank in self.tanks.values() if tank.kills == most]
         if most and len(leaders) == 1:
             self.winner = leaders[0].name
             self._tell(Kind.WON, leaders[0])

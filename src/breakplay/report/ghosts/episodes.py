@@ -30,7 +30,7 @@ def outcome_words(episode: Episode) -> str:
     return f"{verb} {episode.opponent or ''}".strip()
 
 
-def write_episodes(result: GhostResult, path: Path) -> None:
+def write_episodes(result: GhostResult, path: Path, report: str) -> None:
     """Clips are numbered by match, then agent, then episode. The report links to them so."""
     matches, clips = [], []
     for index, tested in enumerate(result.matches):
@@ -51,7 +51,7 @@ def write_episodes(result: GhostResult, path: Path) -> None:
                 )
                 for number, one in enumerate(run.episodes, 1)
             ]
-    write_viewer(matches, path, clips=clips)
+    write_viewer(matches, path, clips=clips, report=report)
 
 
 def with_agent(match: Match, run: Playthrough, name: str, rate: float) -> Match:

@@ -44,7 +44,7 @@ def write_ghost_result(result: GhostResult, folder: Path) -> GhostResult:
     result = replace(result, report=folder / REPORT)
     write_output(folder / RESULT, json.dumps(ghost_json(result) | {"report": REPORT}).encode())
     write_output(folder / REPORT, render(result, None))
-    write_episodes(result, folder / EPISODES)
+    write_episodes(result, folder / EPISODES, REPORT)
     return result
 
 
@@ -62,5 +62,5 @@ def write_tuning(tuning: Tuning, best: Choice, folder: Path) -> Tuning:
     best = replace(best, tuned_on=(*best.tuned_on, *seen))
     write_output(folder / AGENT, agent_file(best, memories, folder))
     write_output(folder / REPORT, render(tuning.held_out, tuning))
-    write_episodes(tuning.held_out, folder / EPISODES)
+    write_episodes(tuning.held_out, folder / EPISODES, REPORT)
     return tuning

@@ -17,31 +17,38 @@ function valueAt(track, step) {
 function attachPlayer(scene) {
   const find = (selector) => scene.querySelector(selector);
   const run = JSON.parse(find("script").textContent);
-  const [picture, toggle, slider] = [find("img"), find(".toggle"), find("input")];
+  const [toggle, slider] = [find(".toggle"), find("input")];
+  const pictures = scene.querySelectorAll("img");
   const readings = scene.querySelectorAll(".reading");
   const lines = [...scene.parentElement.querySelectorAll(".plan li")];
-  let position = 0;
+  const start = Math.min(run.start ?? 0, run.steps);
+  let position = start;
   let shown = null;
   let request = null;
-  // Until someone takes the controls, it plays while it is in view.
-  let automatic = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  // Until someone takes the controls, a film plays while it is in view. A comparison waits.
+  let automatic = pictures.length && run.start === null && !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   function draw() {
     const step = Math.min(Math.floor(position), run.steps);
     if (step === shown) return;
     shown = step;
-    const frame = valueAt(run.frames, step);
-    if (picture.src !== frame) picture.src = frame;
+    pictures.forEach((picture, i) => {
+      const frame = valueAt(run.films[i], step);
+      if (picture.src !== frame) picture.src = frame;
+    });
     slider.value = step;
     scene.style.setProperty("--at", `${(100 * step) / run.span}%`);
-    find(".input").textContent = find(".input").title = valueAt(run.inputs, step);
-    const seconds = run.realTime ? `${(step / run.speed).toFixed(1)} s · ` : "";
+    find(".input").textContent = valueAt(run.inputs, step);
+    const seconds = run.realTime ? `${(step / run.speed).toFixed(run.speed > 15 ? 2 : 1)} s · ` : "";
     find(".time").textContent = `${seconds}step ${step} of ${run.steps}`;
     const firing = valueAt(run.rules, step).split(" ");
     for (const line of lines) line.classList.toggle("firing", firing.includes(line.dataset.line));
     const texts = lines.filter((line) => line.matches(".firing")).map((line) => line.textContent);
     if (lines.length) find(".rule").textContent = find(".rule").title = texts.join(" ");
-    run.values.forEach((track, i) => (readings[i].textContent = valueAt(track, step)));
+    run.values.forEach((tracks, i) => {
+      const texts = tracks.map((track) => valueAt(track, step) || "missing");
+      readings[i].textContent = [...new Set(texts)].join(" → ");
+    });
   }
 
   function pause() {
@@ -52,13 +59,13 @@ function attachPlayer(scene) {
 
   function play() {
     if (request !== null) return;
-    if (position >= run.steps) position = 0;
+    if (position >= run.steps) position = start;
     toggle.textContent = "Pause";
     let before = null;
     request = requestAnimationFrame(function tick(now) {
       position += ((now - (before ?? now)) / 1000) * run.speed;
       before = now;
-      if (position > run.steps + REST_SECONDS * run.speed) position = 0;
+      if (position > run.steps + REST_SECONDS * run.speed) position = start;
       draw();
       request = requestAnimationFrame(tick);
     });
@@ -88,11 +95,16 @@ function attachPlayer(scene) {
   new IntersectionObserver((entries) => {
     if (automatic && entries.at(-1).isIntersecting) play();
     else if (automatic) pause();
-  }).observe(picture);
+  }).observe(find(".stage"));
+
+  if (run.start !== null) {
+    scene.style.setProperty("--first", `${(100 * start) / run.span}%`);
+    scene.classList.add("parted");
+  }
 
   find(".controls").hidden = false;
   scene.classList.add("live");
   draw();
 }
 
-document.querySelectorAll(".scene.filmed").forEach(attachPlayer);
+document.querySelectorAll(".scene:has(.stage)").forEach(attachPlayer);

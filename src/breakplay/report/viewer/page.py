@@ -28,13 +28,14 @@ def write_viewer(
     *,
     clips: Iterable[Clip] = (),
     columns: str | Path | None = None,
+    report: str | None = None,
 ) -> list[MenuFacts]:
     """Write one HTML file that plays `matches` offline, and return a summary of each.
 
     `matches` are `Match` objects, their folders, or folders of them; `columns` is as for
     `load_match`. One that cannot be opened is listed with its `error`. Raises `BreakplayError`
     if none can be opened, a clip does not fit its match, or the file cannot be written. It
-    replaces no file but a page of breakplay's.
+    replaces no file but a page of breakplay's. `report` names a file beside it to link back to.
     """
     path = Path(path)
     if path.suffix.lower() not in (".html", ".htm"):
@@ -57,7 +58,7 @@ def write_viewer(
     if not packed:
         raise menu.nothing_opens(summaries.values())
     checked = [menu.checked_clip(clip, entries, summaries) for clip in clips]
-    write_output(path, render(list(summaries.values()), checked, packed))
+    write_output(path, render(list(summaries.values()), checked, packed, report))
     return list(summaries.values())
 
 
@@ -65,6 +66,7 @@ def render(
     matches: Sequence[MenuFacts],
     clips: Sequence[Mapping[str, Any]] = (),
     packed: Mapping[int, str] | None = None,
+    report: str | None = None,
 ) -> bytes:
     """With no `packed` matches, the page fetches them from where it was served."""
     import jinja2
@@ -91,6 +93,7 @@ def render(
         script=script,
         contents={"matches": list(map(_shareable, matches)), "clips": clips, "served": served},
         packed=packed or {},
+        report=report,
     )
     return page.encode()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -11,6 +12,15 @@ from breakplay.bundled.tanks.tank import Command
 LARGEST_MESSAGE = 2048
 LONGEST_NAME = 20
 LONGEST_CHAT = 200
+
+_JOINERS, _FLAG_TAGS = "\u200c\u200d", "\U000e0020-\U000e007f"
+_NEEDED = re.compile(f"[{_JOINERS}{_FLAG_TAGS}\U0001f300-\U0001faff]")  # Emoji newer than Python.
+_UNSEEN = re.compile(f"[{_JOINERS}{_FLAG_TAGS}\ufe00-\ufe0f]")
+# A joiner does its work between two letters that are not ASCII, and tags after a black flag.
+_IDLE = re.compile(
+    f"(?<![^\0-\x7f])[{_JOINERS}]+|[{_JOINERS}]+(?![^\0-\x7f])"
+    f"|(?<![\U0001f3f4{_FLAG_TAGS}])[{_FLAG_TAGS}]+"
+)
 
 
 class Join(NamedTuple):
@@ -40,16 +50,22 @@ def parse(text: str) -> Join | Chat | Command:
         ):
             return Command(keys, aim)
         case {"type": "join", "name": str(name), "key": str(key)} if key:
-            return Join(_one_line(name, LONGEST_NAME), key)
+            return Join(one_line(name, LONGEST_NAME), key)
         case {"type": "chat", "text": str(line)}:
-            return Chat(_one_line(line, LONGEST_CHAT))
+            return Chat(one_line(line, LONGEST_CHAT))
     raise BadMessage("A message was not a well-formed input, join or chat.")
 
 
-def _one_line(text: str, longest: int) -> str:
-    """Without control characters, or the invisible ones that make two names look alike."""
-    kept = "".join(c for c in text if c.isprintable() or c.isspace())
-    return " ".join(unicodedata.normalize("NFC", kept).split())[:longest].strip()
+def one_line(text: str, longest: int) -> str:
+    """Without control characters, or the invisible ones that no script or emoji needs."""
+    kept = "".join(c for c in text if c.isprintable() or c.isspace() or _NEEDED.match(c))
+    line = " ".join(unicodedata.normalize("NFC", kept).split())[:longest]
+    return " ".join(_IDLE.sub("", line).split())
+
+
+def as_seen(name: str) -> str:
+    """Two names that differ only in what cannot be seen are the same."""
+    return _UNSEEN.sub("", name)
 
 
 class TokenBucket:

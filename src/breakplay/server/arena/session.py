@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -15,6 +15,7 @@ from breakplay.bundled.tanks.settings import BattleSettings
 from breakplay.core.maths import Dice
 from breakplay.errors import BreakplayError
 from breakplay.ghosts.matches.recorder import Recorder
+from breakplay.server.arena.messages import LONGEST_NAME, as_seen, one_line
 from breakplay.server.arena.recording import new_folder, record
 
 
@@ -104,9 +105,10 @@ class Session:
         self._on_match(played)
 
 
-def unused_name(wanted: str, taken: Container[str]) -> str:
-    name, number = wanted, 1
-    while name in taken:
+def unused_name(wanted: str, taken: Iterable[str]) -> str:
+    """It fits the limit, so that a page which sends it back is given the same."""
+    name, number, others = wanted, 1, set(map(as_seen, taken))
+    while as_seen(name) in others:
         number += 1
-        name = f"{wanted} {number}"
+        name = f"{one_line(wanted, LONGEST_NAME - len(f' {number}'))} {number}"
     return name

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import Any
 
 from breakplay.bundled.tanks import rules
@@ -15,12 +15,13 @@ Message = dict[str, Any]
 SHOWN = (Kind.JOIN, Kind.LEAVE, Kind.SCORE, Kind.SPAWN, Kind.SHOT, Kind.IMPACT)
 
 
-def hello(setup: BattleSettings) -> Message:
+def hello(setup: BattleSettings, said: Iterable[Message]) -> Message:
     return {
         "type": "hello",
         "rate": rules.RATE,
         "kills": setup.kills,
         "map": setup.level.text.splitlines(),
+        "said": list(said),
     }
 
 
@@ -42,11 +43,12 @@ def chat(name: str, text: str) -> Message:
     return {"kind": Kind.CHAT, "player": name, "text": text}
 
 
-def view(battle: Battle, bots: Container[str]) -> Message:
+def view(battle: Battle, bots: Container[str], away: Container[str]) -> Message:
     tanks = [
         {
             "name": tank.name,
             "bot": tank.name in bots,
+            "away": tank.name in away,
             "x": tank.x,
             "y": tank.y,
             "rotation": tank.rotation,
@@ -59,6 +61,8 @@ def view(battle: Battle, bots: Container[str]) -> Message:
         }
         for tank in battle.tanks.values()
     ]
+    left = [t for t in battle.everyone.values() if t.name not in battle.tanks and t.kills]
+    left.sort(key=lambda tank: -tank.kills)
     shells = []
     for shell in battle.shells:
         x, y = shell.flight.at(battle.tick - 1 - shell.fired)
@@ -68,5 +72,9 @@ def view(battle: Battle, bots: Container[str]) -> Message:
         "left": battle.setup.seconds - battle.tick / rules.RATE,
         "winner": battle.winner,
         "tanks": tanks,
+        "gone": [
+            {"name": t.name, "bot": t.name in bots, "kills": t.kills, "deaths": t.deaths}
+            for t in left[: rules.MAX_PLAYERS]
+        ],
         "shells": shells,
     }

@@ -8,13 +8,14 @@ let visits = 0;
 let addressTimer = null;
 
 async function load(match) {
-  if (loaded?.match === match) return loaded;
+  if (loaded?.match === match && (loaded.complete || !menu.served)) return loaded;
   await menu.describe(match);
   if (match.error) throw new Error(match.error);
+  const { complete } = match;
   const replay = new Replay(await unpack(await menu.bytesOf(match)));
   const floor = replay.level.floor && Object.assign(new Image(), { src: replay.level.floor });
   await floor?.decode();
-  return { match, replay, floor };
+  return { match, replay, floor, complete };
 }
 
 function showHeading(match, clip, problem) {
@@ -78,6 +79,22 @@ async function visit(fragment) {
   return null;
 }
 
+// A match that was still being played may have ended since. If it is open, it goes on in place.
+async function lookForEndings() {
+  try {
+    for (const match of menu.matches) if (match.complete === false) await menu.describe(match);
+    if (playback && loaded.match.complete && !loaded.complete) {
+      const { time, chosen, playing } = playback;
+      const player = chosen ? { player: chosen.name } : {};
+      await (opening = visit(link({ match: loaded.match.name, t: time, ...player })));
+      if (playing) playback?.play();
+    }
+  } catch {
+    return; // The server has gone, which is said when a match is chosen.
+  }
+  setTimeout(lookForEndings, 2000);
+}
+
 function opened() {
   if (!playback) throw new Error("No match is open. Call await breakplay.open() first.");
   return playback;
@@ -133,3 +150,4 @@ window.breakplay = Object.freeze({
 attachControls(() => playback);
 addEventListener("hashchange", () => (opening = visit(location.hash)));
 opening = visit(location.hash);
+if (menu.served) lookForEndings();

@@ -60,7 +60,8 @@ class Menu {
 
   async describe(match) {
     if (!this.served) return;
-    Object.assign(match, await (await ask("summary", match.name)).json());
+    const summary = await (await ask("summary", match.name)).json();
+    Object.assign(match, { error: undefined }, summary);
     this.#fill(match, facts(match), marks(match));
   }
 

@@ -88,8 +88,15 @@ class Log {
   shown = null;
 
   constructor(list, replay, events, jump) {
-    Object.assign(this, { list, replay, events, jump });
+    Object.assign(this, { list, replay, events, all: events, jump });
     list.parentElement.hidden = events.length === 0;
+  }
+
+  keepTo(player) {
+    const theirs = ({ actor, victim }) => actor === player.name || victim === player.name;
+    [this.events, this.shown] = [player ? this.all.filter(theirs) : this.all, null];
+    const whose = player ? [" of ", nameTag(this.replay, player.name)] : [];
+    this.list.previousElementSibling.replaceChildren("Events", ...whose);
   }
 
   show(time) {

@@ -69,14 +69,11 @@ class Playback {
     else this.seek(Math.max(...times.map(([before]) => before)));
   }
 
-  // To the next or previous death; with a player chosen, to one that they had a part in.
+  // To the next or previous death; with a player chosen, to one of their own.
   stepDeath(direction) {
     this.pause();
-    const name = this.chosen?.name;
-    const theirs = (event) => !this.chosen || event.actor === name || event.victim === name;
-    const ahead = this.replay.deaths.filter(
-      (event) => theirs(event) && (event.time - this.time) * direction > 0,
-    );
+    const { deaths } = this.chosen ?? this.replay;
+    const ahead = deaths.filter((event) => (event.time - this.time) * direction > 0);
     if (ahead.length) this.jump(ahead.at(direction > 0 ? 0 : -1));
   }
 
@@ -84,6 +81,7 @@ class Playback {
     this.chosen = player ?? null;
     find("who").selectedIndex = this.replay.players.indexOf(player) + 1;
     find("follow").disabled = !player;
+    this.logs[0].keepTo(this.chosen);
     this.showHeat();
     this.moved();
   }

@@ -1,6 +1,7 @@
 // A lane for each player, with a mark for each event. It is drawn once: a seek only moves the line.
 
 const LANE = 18;
+const DEATHS_FROM = 11;
 const SNAP_PIXELS = 5;
 
 class Timeline {
@@ -35,9 +36,14 @@ class Timeline {
     const under = (pointer) => {
       const box = track.getBoundingClientRect();
       const time = this.start + clamp((pointer.clientX - box.left) / box.width, 0, 1) * this.span;
-      let [event, gap] = [null, (SNAP_PIXELS * this.span) / box.width];
+      // Kills are drawn high and deaths low. A mark at the pointer's own height comes first.
+      const isLow = pointer.clientY - box.top >= DEATHS_FROM;
+      let [event, least] = [null, Infinity];
       for (const each of lane.events) {
-        if (Math.abs(each.time - time) <= gap) [event, gap] = [each, Math.abs(each.time - time)];
+        const gap = (Math.abs(each.time - time) * box.width) / this.span;
+        const isAside = lane.player && (each.victim === lane.player.name) !== isLow;
+        const distance = gap + (isAside ? SNAP_PIXELS : 0);
+        if (gap <= SNAP_PIXELS && distance <= least) [event, least] = [each, distance];
       }
       return { time, event, box };
     };
@@ -90,7 +96,7 @@ class Timeline {
         pen.beginPath();
         if (event.kind === "chat") pen.arc(x, LANE / 2, 2.5, 0, 2 * Math.PI);
         else if (!player) pen.rect(x - 1, 4, 2, LANE - 8);
-        else pen.rect(x - 1, died ? LANE - 7 : 1, 2, died ? 6 : 10);
+        else pen.rect(x - 1, died ? DEATHS_FROM : 1, 2, died ? 6 : 10);
         pen.fill();
       }
     }

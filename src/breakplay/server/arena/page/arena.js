@@ -2,7 +2,7 @@
 
 import { Controls } from "./controls.js";
 import { Field } from "./field.js";
-import { banner, byId, colourOf, notice, show } from "./hud.js";
+import { banner, byId, catchUp, colourOf, notice, show } from "./hud.js";
 import { Timeline } from "./timeline.js";
 
 const [CLOSED, REFUSED] = [1000, 1008]; // Close codes after which we do not try again.
@@ -10,7 +10,7 @@ const AIM_GAP = 15; // Milliseconds between aims, at least.
 const HEARTBEAT = 500;
 const PATIENCE = 5000;
 
-// These outlive a reload of this tab, so the player keeps their seat and score.
+// These outlive a reload of this tab, so the player keeps their seat, tank and score.
 const kept = (name) => sessionStorage.getItem(`${name} ${location.search}`);
 const keep = (name, value) => sessionStorage.setItem(`${name} ${location.search}`, value);
 if (!kept("key")) keep("key", crypto.getRandomValues(new Uint32Array(4)).join("-"));
@@ -35,16 +35,28 @@ function sendInput() {
 
 function seat(name, refusal = "") {
   me = name;
-  byId("join").hidden = name !== null;
   byId("line").disabled = name === null;
   byId("refusal").textContent = refusal;
-  if (name === null) byId("nickname").focus();
+  showCard(name === null && (refusal !== "" || !kept("watching")));
+}
+
+function showCard(open) {
+  byId("join").hidden = !open;
+  byId("play").hidden = open || me !== null;
+  if (open) byId("nickname").focus();
   else if (document.activeElement.form === byId("join")) document.activeElement.blur();
 }
 
+function watch(only) {
+  keep("watching", only ? "yes" : "");
+  if (only) keep("name", "");
+  showCard(!only);
+}
+
 const handlers = {
-  hello({ rate, kills, map }) {
+  hello({ rate, kills, map, said }) {
     failures = 0;
+    catchUp(said);
     timeline = new Timeline(rate);
     field.setMap(map);
     byId("goal").textContent = `First to ${kills}`;
@@ -54,6 +66,7 @@ const handlers = {
   joined({ text }) {
     keep("name", text);
     seat(text);
+    sendInput();
   },
   refused: ({ text }) => seat(null, text),
   notice: ({ text }) => notice(text),
@@ -80,7 +93,7 @@ async function disconnected({ code, reason }) {
   socket.onmessage = socket.onclose = null;
   socket.close();
   socket = null;
-  byId("join").hidden = byId("line").disabled = true;
+  byId("join").hidden = byId("play").hidden = byId("line").disabled = true;
   if (code === CLOSED || code === REFUSED) {
     const banished = code === REFUSED || byId("banner").hidden;
     banner(banished ? "Disconnected" : byId("banner").firstChild.textContent, reason);
@@ -117,6 +130,8 @@ byId("join").addEventListener("submit", (event) => {
   event.preventDefault();
   send({ type: "join", name: byId("nickname").value, key: kept("key") });
 });
+byId("watch").addEventListener("click", () => watch(true));
+byId("play").addEventListener("click", () => watch(false));
 byId("chat").addEventListener("submit", (event) => {
   event.preventDefault();
   if (byId("line").value) send({ type: "chat", text: byId("line").value });
@@ -125,6 +140,7 @@ byId("chat").addEventListener("submit", (event) => {
 });
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") byId("line").blur();
+  if (event.key === "Escape" && !byId("join").hidden) watch(true);
   if (event.key === "Enter" && event.target === document.body) {
     event.preventDefault();
     byId("line").focus();

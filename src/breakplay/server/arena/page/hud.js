@@ -2,12 +2,13 @@
 
 const COLOURS = ["#4cc2ff", "#ff7a59", "#7ddc6b", "#ffd24a", "#d38bff"];
 const MOST_LINES = 200;
-const colours = new Map();
+let colours = new Map();
+let earlier = [];
 let scoresShown = "";
 let playing = false;
 
 export const byId = (id) => document.getElementById(id);
-export const colourOf = (name) => colours.get(name) ?? "#93a0b0";
+export const colourOf = (name) => COLOURS[colours.get(name)] ?? "#93a0b0";
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -44,28 +45,29 @@ export function notice(...children) {
   addLine(...children).className = "notice";
 }
 
-function shareColours(tanks) {
-  for (const name of colours.keys()) {
-    if (!tanks.some((tank) => tank.name === name)) colours.delete(name);
-  }
-  for (const { name } of tanks) {
-    const used = [...colours.values()];
-    if (!colours.has(name)) colours.set(name, COLOURS.find((colour) => !used.includes(colour)));
-  }
-}
-
-function showScores(tanks, me) {
-  const ranked = [...tanks].sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
-  const summary = JSON.stringify([me, ranked.map((tank) => [tank.name, tank.kills, tank.deaths])]);
+function showScores({ tanks, gone = [] }, me) {
+  const players = [...tanks, ...gone.map((player) => ({ ...player, gone: true }))];
+  players.sort((a, b) => b.kills - a.kills || a.deaths - b.deaths);
+  const lines = players.map(({ name, bot, away, gone, kills, deaths }) => {
+    const note = [bot && "bot", away && "away", gone && "left"].filter(Boolean).join(", ");
+    return [name, note, kills, deaths, colourOf(name)];
+  });
+  const summary = JSON.stringify([me, lines]);
   if (summary === scoresShown) return;
   scoresShown = summary;
-  const rows = ranked.map(({ name, bot, kills, deaths }) => {
-    const who = element("td", named(name), bot ? element("small", "bot") : "");
+  const rows = lines.map(([name, note, kills, deaths]) => {
+    const who = element("td", named(name), note ? element("small", note) : "");
     const row = element("tr", who, element("td", kills), element("td", deaths));
     row.classList.toggle("me", name === me);
     return row;
   });
   byId("scores").tBodies[0].replaceChildren(...rows);
+}
+
+// What was said before this page connected. It is shown once the colours are known.
+export function catchUp(said) {
+  byId("lines").replaceChildren();
+  earlier = said;
 }
 
 function showNews({ kind, player, other, text }) {
@@ -74,7 +76,7 @@ function showNews({ kind, player, other, text }) {
   else if (kind === "leave") notice(named(player), " left");
   else if (kind === "score") {
     const feed = byId("feed");
-    feed.prepend(element("li", named(player), " destroyed ", named(other)));
+    feed.prepend(element("li", named(player), element("span", " destroyed "), named(other)));
     if (feed.children.length > 4) feed.lastChild.remove();
   }
 }
@@ -90,11 +92,11 @@ function showBanner(state, me) {
 }
 
 export function show(state, me) {
-  shareColours(state.tanks);
-  showScores(state.tanks, me);
+  colours = new Map(state.colours);
+  showScores(state, me);
   if (state.playing && !playing) byId("feed").replaceChildren();
   playing = state.playing;
-  state.news.forEach(showNews);
+  [...earlier.splice(0), ...state.news].forEach(showNews);
   showBanner(state, me);
   const left = Math.ceil(state.left);
   const clock = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
