@@ -24,6 +24,9 @@ steps = 50
 
 [search]
 shrink_runs = 50
+
+[map]
+position = ["x"]
 """
 
 
@@ -60,7 +63,7 @@ def git_url(home):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_hunts_a_users_own_environment(home, tmp_path, package):
+def test_an_installed_copy_hunts_and_explores_a_users_own_environment(home, tmp_path, package):
     scripts = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
     pip = [sys.executable, "-m", "pip", "--python", home / "venv"]
     call(*pip, "uninstall", "--yes", "breakplay", cwd=home)
@@ -70,6 +73,9 @@ def test_an_installed_copy_hunts_a_users_own_environment(home, tmp_path, package
     summary = json.loads(call(scripts / "breakplay", "hunt", "door.toml", "--json", cwd=tmp_path))
     assert summary["findings"][0]["lower_bound"] == 0.8
     assert "data:image/" in (tmp_path / "hunts/door-1/report.html").read_text(encoding="utf-8")
+    explore = [scripts / "breakplay", "explore", "door.toml", "--budget", "2k", "--workers", "1"]
+    assert json.loads(call(*explore, "--json", cwd=tmp_path))["cells"] > 5
+    assert (tmp_path / "hunts/door-2/map.png").exists()
 
     atari = [scripts / "breakplay", "hunt", ROOT / "examples/ice_hockey.toml"]
     refused = subprocess.run(atari, cwd=tmp_path, capture_output=True, text=True)

@@ -19,7 +19,7 @@ class Player:
         self.rect.move_ip(right * speed, down * speed)
         if self.rect.collidelist(WALLS) >= 0:
             self.rect = before
-            if speed == ROLL and down:  # The fault: it glances the wrong way. Remove this.
+            if speed == ROLL and down:  # The fault: it glances the wrong way.
                 self.rect.move_ip(right * 3 * speed, 0)
         self.rect.clamp_ip(screen.get_rect())
 

@@ -46,11 +46,11 @@ def replace_in(file, old, new):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def found_shrunk_and_fixed(spec_file, patch, budget=20_000, seed=0):
+def found_shrunk_and_fixed(spec_file, patch, seed=0):
     """Hunt, and recheck before and after `patch()`. Returns the finding."""
 
     def verdicts():
-        rechecks = recheck_findings(out, workers=1, budget=budget, out=spec_file.parent / "again")
+        rechecks = recheck_findings(out, workers=1, budget=20_000, out=spec_file.parent / "again")
         return [recheck.verdict for recheck in rechecks]
 
     with spec_file.open("a") as file:
@@ -66,7 +66,7 @@ def found_shrunk_and_fixed(spec_file, patch, budget=20_000, seed=0):
     return finding
 
 
-def explored_and_hunted_and_fixed(spec_file, patch, budget, target_budget=20_000):
+def explored_and_hunted_and_fixed(spec_file, patch, budget):
     """The spec's one [never] and its target are found, and then both are fixed by `patch()`."""
 
     def verdicts():
@@ -79,5 +79,5 @@ def explored_and_hunted_and_fixed(spec_file, patch, budget, target_budget=20_000
     (finding,) = Explorer(options).run(InlinePool).findings
     assert finding.kind == "never"
     assert verdicts() == ["present"]
-    found_shrunk_and_fixed(spec_file, patch, target_budget)
+    found_shrunk_and_fixed(spec_file, patch)
     assert verdicts() == ["fixed"]

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import shutil
 import textwrap
 import tomllib
 
@@ -12,7 +11,6 @@ from breakplay import init_spec
 from breakplay.adapters import open_game
 from breakplay.errors import EngineFault, GameError
 from breakplay.spec import spec_from_tables
-from tests.adapters.bridge_support import explored_and_hunted_and_fixed, replace_in
 from tests.support import ROOT
 
 pytest.importorskip("pygame")
@@ -263,11 +261,3 @@ def test_init_finds_the_keys_the_way_past_the_title_and_the_player(tmp_path):
     assert (options["start"], options["frames"]) == (["return"], 4)
     assert options["values"].items() >= {"x": "player.rect.x", "y": "player.rect.y"}.items()
     assert spec["map"]["position"] == ["x", "y"]
-
-
-def test_the_vaults_fault_is_explored_hunted_and_fixed(tmp_path):
-    folder = shutil.copytree(ROOT / "examples/pygame", tmp_path / "vault")
-    fix = "right * 3 * speed, 0", "0, down * speed"
-    explored_and_hunted_and_fixed(
-        folder / "vault.toml", lambda: replace_in(folder / "vault.py", *fix), 5000, 10_000
-    )

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 
 from breakplay.exploits.explore.levelmap import Cells
 from breakplay.report.explore import write_report
+from breakplay.report.explore.tickets import headline
 from tests.report.builders import HOSTILE
-from tests.report.explore_builders import ROOM, exploration, level_map
+from tests.report.explore_builders import ROOM, exploration, level_map, witness
 from tests.report.viewer_support import chromium, clean_page
 
 
@@ -103,3 +104,8 @@ def test_a_users_own_map_picture_is_left_alone(tmp_path):
     before = own.read_bytes()
     write_report(exploration(tmp_path))
     assert own.read_bytes() == before
+
+
+def test_one_rule_in_two_places_is_one_rule(tmp_path):
+    twice = [witness(number, "never", "outside", 11.0, 4.0 * number) for number in (1, 2)]
+    assert headline(exploration(tmp_path, evidence=twice)).startswith("1 rule broken in 2 places")

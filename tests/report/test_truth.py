@@ -8,18 +8,20 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from breakplay import recheck_findings, replay_finding, run_hunt
+from breakplay import load_finding, recheck_findings, replay_finding, run_hunt
 from breakplay.exploits.findings.evidence import Replay
 from breakplay.exploits.findings.finding import Jittered, Knockout
+from breakplay.exploits.findings.runs import kept_run
 from breakplay.exploits.findings.stats import Rate
 from breakplay.report import write_replay, write_report
 from breakplay.report.explore import write_report as write_map
+from breakplay.report.pages import write_recheck
 from tests import levels
 from tests.report.builders import evidence, outcome
 from tests.report.explore_builders import exploration
 from tests.report.firefox import firefox
 from tests.report.viewer_support import LAYOUT_FAULTS, chromium, clean_page, layout_faults
-from tests.support import spec_for
+from tests.support import ROOT, spec_for
 
 SPEC = """[game]
 python = "levels.py:Cellar"
@@ -102,8 +104,6 @@ def test_a_recheck_plays_both_runs_from_their_first_difference(show, cellar):
     ],
 )
 def test_a_recheck_without_the_old_run_says_why(show, cellar, tmp_path, content, cause):
-    from breakplay.report.pages import write_recheck
-
     recheck = cellar[2]
     if content:
         kept = recheck.finding.file.with_suffix(".run").read_text()
@@ -150,7 +150,7 @@ def test_the_key_to_which_inputs_matter_has_the_strips_colours(show, tmp_path, s
     page.emulate_media(color_scheme=scheme)
     colour = "(node, [part, name]) => getComputedStyle(node, part)[name]"
     for key, strip, name in (("fail", ".matters rect", "fill"), ("hit", ".matters", "background")):
-        swatch = page.locator(".swatch", has_text=key).evaluate(colour, ["::before", "background"])
+        swatch = page.locator(".shade", has_text=key).evaluate(colour, ["::before", "background"])
         assert swatch.startswith(page.locator(strip).evaluate(colour, [None, name])[:15])
     assert "darker" not in page.inner_text("main")
 
@@ -199,3 +199,10 @@ def test_the_reports_work_in_firefox(cellar, tmp_path):
             assert "step 2 of" in time and margin == "0px"  # The policy let script and style in.
             assert tab.evaluate(LAYOUT_FAULTS) == []
         assert tab.errors == []
+
+
+def test_a_stored_run_of_version_1_opens_whole():
+    run = kept_run(load_finding(ROOT / "tests/fixtures/run-v1/finding-1.json"))
+    assert (run.hit, run.labels, len(run.frames)) == (True, ["climb down the rope"] * 4, 5)
+    assert run.series["hero['depth']"] == [0, 1, 2, 3, 4]
+    assert run.texts == {"way": ["outside", *["on the rope"] * 4]}

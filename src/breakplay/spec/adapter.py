@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import pkgutil
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, cast
@@ -80,7 +81,8 @@ class Adapter(Table):
         return getattr(self, self.kind)
 
     def __str__(self) -> str:
-        return f"{self.kind}: {self.value}"
+        value = self.value
+        return f"{self.kind}: {shlex.join(value) if isinstance(value, list) else value}"
 
     def open(self, folder: Path) -> Game:
         """Start the game in this process. A `GameError` is shown as the reason why it did not."""

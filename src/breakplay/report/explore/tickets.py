@@ -86,6 +86,9 @@ def headline(exploration: Exploration) -> str:
         for kind, noun in _NOUNS.items()
         if kinds[kind]
     ]
+    rules = {f.group.get("name") for f in exploration.findings if f.kind == "never"}
+    if kinds["never"] > len(rules):
+        parts[0] = f"{words.count(len(rules), 'rule')} broken in {kinds['never']} places"
     if goals := len(missed(exploration)):
         parts.append(f"{words.count(goals, 'goal')} not reached")
     if not parts:

@@ -13,6 +13,8 @@ from breakplay.ghosts.bench.results import GhostResult, Scorecard
 from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
 
+_SHORTEST_CLIP = 3  # Seconds. When two kill each other, the second episode lasts a moment.
+
 
 def labelled_scorecards(result: GhostResult) -> list[tuple[str, Scorecard]]:
     """The agents, each with a label of its own."""
@@ -45,7 +47,7 @@ def write_episodes(result: GhostResult, path: Path, report: str) -> None:
                 Clip(
                     f"Episode {number}: {outcome_words(one)}",
                     match,
-                    one.start,
+                    min(one.start, one.end - _SHORTEST_CLIP),
                     one.end,
                     player if run.detail else None,
                 )

@@ -22,6 +22,7 @@ function attachPlayer(scene) {
   const readings = scene.querySelectorAll(".reading");
   const lines = [...scene.parentElement.querySelectorAll(".plan li")];
   const start = Math.min(run.start ?? 0, run.steps);
+  const runUp = Math.max(0, start - run.speed); // Play begins a second before it.
   let position = start;
   let shown = null;
   let request = null;
@@ -59,13 +60,13 @@ function attachPlayer(scene) {
 
   function play() {
     if (request !== null) return;
-    if (position >= run.steps) position = start;
+    if (position >= run.steps || position === start) position = runUp;
     toggle.textContent = "Pause";
     let before = null;
     request = requestAnimationFrame(function tick(now) {
       position += ((now - (before ?? now)) / 1000) * run.speed;
       before = now;
-      if (position > run.steps + REST_SECONDS * run.speed) position = start;
+      if (position > run.steps + REST_SECONDS * run.speed) position = runUp;
       draw();
       request = requestAnimationFrame(tick);
     });
