@@ -28,7 +28,7 @@ def _small(name: str, held_out: bool = False) -> Task:
 
 
 def _slow(name: str, held_out: bool = False) -> Task:
-    return Task(name, budget=100_000, seeds=3, slow=True, held_out=held_out)
+    return Task(name, budget=100_000, seeds=5, slow=True, held_out=held_out)
 
 
 TASKS = {

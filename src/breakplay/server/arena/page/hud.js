@@ -88,6 +88,7 @@ function showBanner(state, me) {
     const next = state.next ? `Next match in ${Math.ceil(state.next)}` : "Join to start the next";
     banner(state.winner === null ? "No winner" : winner, next);
   } else if (mine && !mine.alive) banner("Destroyed", `Back in ${mine.respawn.toFixed(1)} s`);
+  else if (!state.playing && byId("join").hidden) banner("No match yet", "It starts when someone joins");
   else banner();
 }
 
