@@ -26,7 +26,7 @@ steps = 50
 shrink_runs = 50
 
 [map]
-position = ["x"]
+position = ["x", "dashes"]
 """
 
 

@@ -46,7 +46,7 @@ def replace_in(file, old, new):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def found_shrunk_and_fixed(spec_file, patch, seed=0):
+def found_shrunk_and_fixed(spec_file, patch, seed=0, shrink_runs=100):
     """Hunt, and recheck before and after `patch()`. Returns the finding."""
 
     def verdicts():
@@ -54,7 +54,7 @@ def found_shrunk_and_fixed(spec_file, patch, seed=0):
         return [recheck.verdict for recheck in rechecks]
 
     with spec_file.open("a") as file:
-        file.write("\n[search]\nshrink_runs = 100\n")
+        file.write(f"\n[search]\nshrink_runs = {shrink_runs}\n")
     out = spec_file.parent / "out"
     out.mkdir()
     (finding,) = hunt_here(load_spec(spec_file), out, "default", seed=seed, budget=200_000).findings

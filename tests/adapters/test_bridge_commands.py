@@ -44,7 +44,9 @@ def test_the_kitchens_fault_is_found_shrunk_and_fixed(tmp_path):
     replace_in(tmp_path / "kitchen.toml", '"python3"', PYTHON)
     fix = 'if game["oven"]:', 'if game["oven"] and ACTIONS[action] != "cancel":'
     finding = found_shrunk_and_fixed(
-        tmp_path / "kitchen.toml", lambda: replace_in(tmp_path / "kitchen.py", *fix)
+        tmp_path / "kitchen.toml",
+        lambda: replace_in(tmp_path / "kitchen.py", *fix),
+        shrink_runs=300,
     )
     assert 4 in finding.actions  # "cancel"
 

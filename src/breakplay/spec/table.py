@@ -23,7 +23,8 @@ def explain(error: Any, model: type[Table]) -> str:
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     key, wrong = error["loc"][0], error["msg"].removeprefix("Input ")
-    wrong = f"{wrong[0].lower()}{wrong[1:]}, not {error['input']!r:.60}"
+    wrong = wrong[0].lower() + wrong[1:]
+    wrong += "" if ", not " in wrong else f", not {error['input']!r:.60}"
     wrong = "missing" if error["type"] == "missing" else wrong.replace(" after validation", "")
     return f"{wrong}. For example: {key} = {(model.model_fields[key].examples or [''])[0]}"
 

@@ -147,7 +147,7 @@ export class Field {
     pen.lineWidth = 3 * devicePixelRatio;
     pen.strokeStyle = "#0d1015";
     const half = pen.measureText(tank.name).width / 2;
-    at.x = Math.max(half, Math.min(at.x, pen.canvas.clientWidth - half));
+    at.x = Math.max(half, Math.min(at.x, pen.canvas.width - half));
     pen.strokeText(tank.name, at.x, at.y);
     pen.fillStyle = this.colourOf(tank.name);
     pen.fillText(tank.name, at.x, at.y);
