@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -98,6 +99,7 @@ def render(
         clock=words.clock,
         counted=words.count,
         duration=words.duration,
+        around_flags=re.compile(r"(?<= )(--[a-z-]+)").split,
         limit=_limit,
         number=words.number,
         percent=words.percent,
