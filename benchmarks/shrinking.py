@@ -54,7 +54,7 @@ def measure(name: str, seed: int) -> Cut | None:
 
 
 def _medians(sizes: list[Size]) -> list[float]:
-    return [median(column) for column in zip(*sizes, strict=True)]
+    return [median(column) for column in zip(*(size[:2] for size in sizes), strict=True)]
 
 
 def main() -> None:
