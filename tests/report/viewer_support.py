@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 
 import numpy as np
@@ -93,8 +94,8 @@ def chromium():
 
 
 @contextlib.contextmanager
-def clean_page(browser):
-    """A page that starts paused, and must end with nothing in its console."""
+def clean_page(browser, expected=None):
+    """A page that starts paused, and must end with no error but those that match `expected`."""
     page = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
     page.set_default_timeout(60_000)
     problems = []
@@ -102,7 +103,8 @@ def clean_page(browser):
     page.on("console", lambda said: said.type == "error" and problems.append(said.text))
     yield page
     page.close()
-    assert problems == []
+    problems = [one for one in problems if not (expected and re.search(expected, str(one)))]
+    assert problems == [], problems
 
 
 def layout_faults(page):

@@ -22,6 +22,7 @@ from tests.server.test_end_to_end import HALL, SOON, chat, enter
 from tests.support import PATIENCE
 
 LONG = "W" * 20
+CUT = "net::ERR_|^WebSocket connection to"  # The browser itself logs a connection that breaks.
 
 
 class SlowLink:
@@ -34,8 +35,8 @@ class SlowLink:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def drop(self):
-        while self._open:
-            with contextlib.suppress(OSError), self._open.pop() as end:
+        for end in [self._open.pop() for _ in self._open[:]]:
+            with contextlib.suppress(OSError), end:
                 end.shutdown(socket.SHUT_RDWR)
 
     def close(self):
@@ -109,8 +110,8 @@ def test_a_lagging_match_with_a_drop_and_reloads_records_what_was_seen(browser, 
     with (
         live_arena(tmp_path / "played", map=hall) as arena,
         contextlib.closing(SlowLink(arena.link, 0.15)) as slow,
-        clean_page(browser) as ada,
-        clean_page(browser) as bo,
+        clean_page(browser, CUT) as ada,
+        clean_page(browser, CUT) as bo,
     ):
         seen = [states_of(page) for page in (ada, bo)]
         enter(ada, slow.link, "Ada")
