@@ -11,13 +11,7 @@ from breakplay.report.explore import write_report
 from breakplay.report.explore.tickets import headline
 from tests.report.builders import HOSTILE
 from tests.report.explore_builders import ROOM, exploration, level_map, witness
-from tests.report.viewer_support import chromium, clean_page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
+from tests.report.viewer_support import clean_page
 
 
 @pytest.fixture

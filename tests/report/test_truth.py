@@ -20,7 +20,7 @@ from tests import levels
 from tests.report.builders import evidence, outcome
 from tests.report.explore_builders import exploration
 from tests.report.firefox import firefox
-from tests.report.viewer_support import LAYOUT_FAULTS, chromium, clean_page, layout_faults
+from tests.report.viewer_support import LAYOUT_FAULTS, clean_page, layout_faults
 from tests.support import ROOT, spec_for
 
 SPEC = """[game]
@@ -31,12 +31,6 @@ unwanted = "hero['depth'] >= {depth}"
 steps = {steps}
 """
 ONE = {"workers": 1}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ from breakplay.ghosts.matches.model import Event, Match, Track
 from breakplay.report.viewer import Clip, write_viewer
 from tests.report.viewer_support import (
     HOSTILE,
-    chromium,
     clean_page,
     layout_faults,
     record,
@@ -20,15 +19,10 @@ from tests.report.viewer_support import (
 )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def show(browser, tmp_path):
+    expect.set_options(timeout=60_000)
+
     def show(matches, fragment="", **options):
         write_viewer(matches, tmp_path / "view.html", **options)
         page.goto((tmp_path / "view.html").as_uri() + fragment)

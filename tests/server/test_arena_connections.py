@@ -10,15 +10,14 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from breakplay import load_match
 from breakplay.bundled.tanks.rules import RATE, RESPAWN
 from breakplay.server.arena import room
-from tests.report.viewer_support import chromium, clean_page, layout_faults
+from tests.report.viewer_support import clean_page, layout_faults
 from tests.server.arena_support import FAMILY, PERSIAN, live_arena
-from tests.server.test_end_to_end import HALL, SOON, chat, enter
+from tests.server.test_end_to_end import SOON, chat, enter
 from tests.support import PATIENCE
 
 LONG = "W" * 20
@@ -68,18 +67,6 @@ class SlowLink:
                 time.sleep(max(0, due - time.monotonic()))
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def hall(tmp_path):
-    (tmp_path / "hall.map").write_text(HALL)
-    return tmp_path / "hall.map"
 
 
 def states_of(page):

@@ -13,7 +13,6 @@ from tests.report.viewer_support import chromium, clean_page
 from tests.server.arena_support import SECRET, collector, live_arena
 from tests.support import PATIENCE, eventually, run
 
-HALL = "############\n#S........S#\n############"
 HOSTILE = '<img id="x" src=x>'
 SOON = {"timeout": PATIENCE * 1000}
 
@@ -38,12 +37,6 @@ def server_ticks(monkeypatch):
 
     monkeypatch.setattr(session, "record", watch)
     return ticks
-
-
-@pytest.fixture
-def hall(tmp_path):
-    (tmp_path / "hall.map").write_text(HALL)
-    return tmp_path / "hall.map"
 
 
 def enter(page, link, name, as_=None):

@@ -13,6 +13,7 @@ from breakplay.exploits.play import Recording
 from breakplay.exploits.play.gauges import DISTANCE, NEAR
 from breakplay.exploits.play.trace import Difference
 from breakplay.report.scene import Scene, scene
+from breakplay.report.words import recipe
 
 if TYPE_CHECKING:
     from breakplay.exploits.hunt.recheck import Recheck
@@ -43,8 +44,7 @@ def compare(recheck: Recheck, budget: int) -> Comparison:
         before=before if now else None, start=difference.step if difference else None,
     )  # fmt: skip
     if before and not finding.plan:  # Today's run may have ended early.
-        told = scene(before.labels, [], [], recheck.steps_per_second, 0).recipe
-        shown = replace(shown, recipe=told)
+        shown = replace(shown, recipe=recipe(before.labels, recheck.steps_per_second))
     return Comparison(shown, difference, lacking)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import base64
 import io
 from dataclasses import dataclass
-from itertools import groupby
+
+from breakplay.exploits.play.recording import without_repeats
 
 DEFAULT_SPEED = 15.0
 """Steps shown in a second when the game does not say."""
@@ -35,7 +36,7 @@ def film(frames: list[tuple[int, bytes]], budget: int) -> Film:
     """The frames in about `budget` bytes: untouched if they fit, else lossy, else fewer."""
     from PIL import Image
 
-    changes = [next(same) for _, same in groupby(frames, key=lambda frame: frame[1])]
+    changes = without_repeats(frames)
     size = Image.open(io.BytesIO(changes[0][1])).size
     lossy = sum(len(png) for _, png in changes) * 4 // 3 > budget
     sample = [len(_url(png, lossy)) for _, png in _spread(changes, 5)]
