@@ -66,7 +66,6 @@ const handlers = {
   joined({ text }) {
     keep("name", text);
     seat(text);
-    sendInput();
   },
   refused: ({ text }) => seat(null, text),
   notice: ({ text }) => notice(text),
