@@ -1,8 +1,10 @@
 """The arena on real sockets, and in a real process."""
 
+import asyncio
 import json
 import shlex
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -13,6 +15,7 @@ from breakplay import list_matches, load_match, run_arena
 from breakplay.cli.commands import run as run_here
 from breakplay.server import client as collector_link
 from breakplay.server.arena import room, snapshots, web
+from breakplay.server.serving import bind, make_server, url_of
 from tests.server.arena_support import SECRET, collector, live_arena
 from tests.support import PATIENCE, Command, eventually
 
@@ -164,3 +167,25 @@ def test_play_goes_on_while_a_collector_hangs_and_ctrl_c_gives_up_on_it(tmp_path
             command.finish()
     assert (command.status, len(json.loads(command.out)["not_uploaded"])) == (0, 3)
     assert "safe on disk" in command.err
+
+
+def test_a_stopping_server_lets_its_app_close_each_socket_in_its_own_words():
+    async def stop_under_a_client(listener):
+        stopping = asyncio.Event()
+
+        async def app(scope, receive, send):
+            await receive()
+            await send({"type": "websocket.accept"})
+            server.should_exit = True  # As Ctrl+C does, before the app knows of it.
+            await stopping.wait()
+            await send({"type": "websocket.close", "code": 1000, "reason": "Goodbye."})
+
+        server = make_server(app, hang_up=stopping.set, lifespan="off")
+        await server.serve([listener])
+
+    with bind() as listener, ThreadPoolExecutor(1) as pool:
+        link = url_of(listener)
+        pool.submit(asyncio.run, stop_under_a_client(listener))
+        with socket_to(link) as client, pytest.raises(ConnectionClosed) as closed:
+            client.recv(PATIENCE)
+    assert (closed.value.rcvd.code, closed.value.rcvd.reason) == (1000, "Goodbye.")

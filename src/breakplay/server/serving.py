@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import importlib.util
 import ipaddress
 import os
 import socket
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from breakplay.errors import BreakplayError, missing_extra
@@ -58,10 +60,24 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def make_server(app: Any, **options: Any) -> uvicorn.Server:
+def make_server(
+    app: Any, hang_up: Callable[[], None] | None = None, **options: Any
+) -> uvicorn.Server:
     """For a caller with its own event loop: `await server.serve([listener])`, and set
-    `server.should_exit` to stop. `options` go to `uvicorn.Config`."""
+    `server.should_exit` to stop. `options` go to `uvicorn.Config`.
+
+    On stopping, uvicorn closes each WebSocket with "service restart". `hang_up` is called before
+    that, and the app has a second to close them in its own words.
+    """
     import uvicorn
+
+    class Server(uvicorn.Server):
+        async def main_loop(self) -> None:
+            await super().main_loop()
+            if hang_up:
+                hang_up()
+                if self.server_state.tasks:
+                    await asyncio.wait(self.server_state.tasks, timeout=1)
 
     quiet: dict[str, Any] = {
         "log_config": None,
@@ -71,7 +87,7 @@ def make_server(app: Any, **options: Any) -> uvicorn.Server:
         "proxy_headers": False,
         "timeout_graceful_shutdown": 2,
     }
-    return uvicorn.Server(uvicorn.Config(app, **quiet | options))
+    return Server(uvicorn.Config(app, **quiet | options))
 
 
 def serve(app: Any, listener: socket.socket, **options: Any) -> None:

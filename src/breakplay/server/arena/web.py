@@ -131,6 +131,7 @@ async def serve_room(
     """Tick the room in real time until `done()` or a signal."""
     server = make_server(
         make_app(room, token),
+        hang_up=lambda: room.close("The arena has closed."),
         lifespan="off",
         ws_max_size=LARGEST_MESSAGE,
         ws_per_message_deflate=False,
@@ -143,6 +144,5 @@ async def serve_room(
             due = max(due + 1 / RATE, time.perf_counter() - _CATCH_UP)
             await asyncio.sleep(due - time.perf_counter())
     finally:
-        room.close("The arena has closed.")
         server.should_exit = True
         await serving
