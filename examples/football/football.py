@@ -1,5 +1,7 @@
 """Google Research Football as a game for breakplay. docs/football.md says how to install it."""
 
+import math
+
 from gfootball.env import create_environment
 from gfootball.env.football_action_set import action_set_dict
 from gymnasium.spaces import Discrete
@@ -20,7 +22,7 @@ class Football:
         config = self.env._config
         config["game_engine_random_seed"] = seed
         config["reverse_team_processing"] = bool(seed % 2)
-        config["episode_number"] = 0
+        config["episode_number"] = 1  # In a full match, the left team kicks off the next.
         return values(self.env.reset()[0])
 
     def step(self, action):
@@ -47,5 +49,6 @@ def values(seen):
         "ball_y": ball_y,
         "ball_z": ball_z,
         "keeper_y": float(seen["right_team"][0][1]),
+        "space": min(math.dist((x, y), opponent) for opponent in seen["right_team"].tolist()),
         "owner": ("nobody", "us", "them")[seen["ball_owned_team"] + 1],
     }
