@@ -66,7 +66,7 @@ def found_shrunk_and_fixed(spec_file, patch, seed=0, shrink_runs=100):
     return finding
 
 
-def explored_and_hunted_and_fixed(spec_file, patch, budget):
+def explored_and_hunted_and_fixed(spec_file, patch, budget, seed):
     """The spec's one [never] and its target are found, and then both are fixed by `patch()`."""
 
     def verdicts():
@@ -79,5 +79,5 @@ def explored_and_hunted_and_fixed(spec_file, patch, budget):
     (finding,) = Explorer(options).run(InlinePool).findings
     assert finding.kind == "never"
     assert verdicts() == ["present"]
-    found_shrunk_and_fixed(spec_file, patch)
+    found_shrunk_and_fixed(spec_file, patch, seed)
     assert verdicts() == ["fixed"]

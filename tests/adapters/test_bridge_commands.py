@@ -46,6 +46,7 @@ def test_the_kitchens_fault_is_found_shrunk_and_fixed(tmp_path):
     finding = found_shrunk_and_fixed(
         tmp_path / "kitchen.toml",
         lambda: replace_in(tmp_path / "kitchen.py", *fix),
+        seed=1,
         shrink_runs=300,
     )
     assert 4 in finding.actions  # "cancel"

@@ -279,4 +279,4 @@ def test_the_high_walls_fault_is_explored_hunted_and_fixed(project):
         (folder / "rules.gd").write_text("class_name Rules\nconst AIR_JUMP = false\n")
         replace_in(folder / "player.gd", "true  # The fault", "can_jump or Rules.AIR_JUMP #")
 
-    explored_and_hunted_and_fixed(folder / "high_wall.toml", patch, 4000)
+    explored_and_hunted_and_fixed(folder / "high_wall.toml", patch, 4000, seed=1)

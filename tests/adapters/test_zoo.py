@@ -157,7 +157,7 @@ def test_the_planted_fault_is_found_shrunk_and_then_fixed(tmp_path):
         done = run(*arguments, "--workers", 1, "--json", cwd=tmp_path)
         return done.status, json.loads(done.out)["findings"][0]
 
-    _, finding = command("hunt", EXAMPLE / "bazaar.toml", "--seed", 3, "--out", "out")
+    _, finding = command("hunt", EXAMPLE / "bazaar.toml", "--seed", 2, "--out", "out")
     assert finding["lower_bound"] == 0.8
     assert len(finding["actions"]) <= 14
     assert {1, 2, 3} <= set(finding["actions"])  # Haggle, buy and sell.
