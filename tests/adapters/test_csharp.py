@@ -143,4 +143,5 @@ def test_the_duels_fault_is_found_shrunk_and_fixed(tmp_path):
 
     shutil.copytree(ROOT / "examples/csharp", tmp_path, dirs_exist_ok=True)
     build(tmp_path / "Duel.cs")
-    assert 2 in found_shrunk_and_fixed(tmp_path / "duel.toml", patch, seed=4).actions  # "swap"
+    finding = found_shrunk_and_fixed(tmp_path / "duel.toml", patch, shrink_runs=500)
+    assert 2 in finding.actions  # "swap"
