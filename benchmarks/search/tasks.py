@@ -17,7 +17,7 @@ class Task:
     seeds: int
     slow: bool
     held_out: bool
-    """No strategy, rival or default, may be tuned on it."""
+    """No rival is tuned on it, and `--quick` leaves it out."""
 
     def spec(self) -> Spec:
         return load_spec(_FOLDER / f"{self.name}.toml")
