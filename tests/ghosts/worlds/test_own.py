@@ -82,7 +82,10 @@ def test_a_godot_project_records_matches_and_tunes_its_own_bot_on_them(tmp_path)
     folder = shutil.copytree(ROOT / "examples/godot4_world", tmp_path / "yard")
     shutil.copy(ROOT / "src/breakplay/clients/breakplay_recorder.gd", folder)
     flags = ["--headless", "--fixed-fps", "60", "--quit-after", "2700"]
+    (folder / "luck.gd").write_text("extends Node\nfunc _init():\n\tseed(1)\n")
+    (folder / "override.cfg").write_text('[autoload]\nLuck="res://luck.gd"\n')
     subprocess.run(["godot4", "--path", folder, *flags], check=True, env=_own_home(tmp_path))
+    (folder / "override.cfg").unlink()
     match = load_match(folder / "matches" / "match-001")
     assert (match.players, match.bot_played) == (("Left", "Right"), True)
     assert 44 < match.seconds <= 45
