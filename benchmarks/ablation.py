@@ -12,13 +12,12 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, variance
 
-from benchmarks.search.tasks import TASKS
+from benchmarks.search.tasks import SMALL_TUNING, TASKS
 from breakplay.exploits.search.default import DefaultSearch
 from breakplay.exploits.search.default.parts import Parts
 from breakplay.spec import load_spec
 from tests.exploits.quality.inline import hunt_inline
 
-_SMALL = [task.name for task in TASKS.values() if not (task.held_out or task.slow)]
 _PARTS = [part.name for part in fields(Parts)]
 _FIRST_SEED = 200
 
@@ -32,7 +31,7 @@ def log_steps(task: str, without: str | None, budget: int, seed: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.ablation", description=__doc__)
-    parser.add_argument("--tasks", nargs="+", default=_SMALL, help="task names or spec files")
+    parser.add_argument("--tasks", nargs="+", default=SMALL_TUNING, help="task names or spec files")
     parser.add_argument("--parts", nargs="+", default=_PARTS, choices=_PARTS)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--budget", type=int, default=100_000)

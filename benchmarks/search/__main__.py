@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.search import records, references, summary, table, tuning
 from benchmarks.search.measure import Entry, measure_all
 from benchmarks.search.strategies import NAMES
-from benchmarks.search.tasks import TASKS
+from benchmarks.search.tasks import TASKS, Split
 
 _DOCS = Path(__file__).parents[2] / "docs"
 _QUICK_DIVISOR = 3
@@ -26,7 +26,7 @@ _QUICK_DIVISOR = 3
 def run(options: argparse.Namespace) -> None:
     tasks = [TASKS[name] for name in options.only]
     if options.quick:
-        tasks = [task for task in tasks if not task.held_out]
+        tasks = [task for task in tasks if task.split is Split.TUNING]
     saved = [record for name in options.strategies for record in records.load(name)]
     done = {record[:3] for record in saved} if options.resume else set()
     # Slow tasks come first, so that no core is left alone with one at the end.

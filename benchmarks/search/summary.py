@@ -8,7 +8,7 @@ from statistics import geometric_mean, median
 
 from benchmarks.search.records import Record
 from benchmarks.search.strategies import RIVALS
-from benchmarks.search.tasks import TASKS, Task
+from benchmarks.search.tasks import TASKS, Split, Task
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,20 @@ def rows(records: Iterable[Record]) -> list[Row]:
 
 def splits(every: Sequence[Row]) -> dict[str, list[Row]]:
     """The splits that have rows, by title."""
-    both = {
-        "Tuning tasks": [row for row in every if not row.task.held_out],
-        "Held-out tasks": [row for row in every if row.task.held_out],
+    by_title = {split.value: [row for row in every if row.task.split is split] for split in Split}
+    return {title: split for title, split in by_title.items() if split}
+
+
+def groups(every: Sequence[Row]) -> dict[str, Sequence[Row]]:
+    """The rows of each geometric mean, by title."""
+    theirs = [row for row in every if row.task.third_party]
+    return {
+        "Our games": [row for row in every if not row.task.third_party],
+        "Third-party, tuned on": [row for row in theirs if row.task.split is not Split.UNSEEN],
+        "Third-party, unseen": [row for row in theirs if row.task.split is Split.UNSEEN],
+        "Third-party, all": theirs,
+        "All tasks": every,
     }
-    return {title: split for title, split in both.items() if split}
 
 
 def ratios(split: Sequence[Row], rivals: Sequence[str] = RIVALS) -> dict[str, float]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from benchmarks.search.strategies import NAMES
-from benchmarks.search.summary import Row, mean_ratio, ratios, splits
+from benchmarks.search.summary import Row, groups, mean_ratio, ratios, splits
 
 BEGIN, END = "<!-- search:begin -->", "<!-- search:end -->"
 
@@ -23,8 +23,7 @@ def markdown(rows: Sequence[Row]) -> str:
         header = [title, "budget", "floor", *NAMES, "default / best rival"]
         parts.append(_table(header, map(_task_line, split)))
     header = ["Geometric means", "tasks", "default / best rival", "default / paper", "worst task"]
-    groups = {**splits(rows), "All tasks": rows}
-    parts.append(_table(header, (_ratio_line(*group) for group in groups.items())))
+    parts.append(_table(header, (_ratio_line(*group) for group in groups(rows).items())))
     return "\n\n".join([*parts, _LEGEND])
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.search.measure import Entry, measure_all
 from benchmarks.search.records import RESULTS
-from benchmarks.search.tasks import TASKS
+from benchmarks.search.tasks import SMALL_TUNING
 
 _SEEDS, _BUDGET = range(100, 103), 150_000
 
@@ -39,16 +39,17 @@ GRIDS = {
 
 def tune(rival: str, jobs: int) -> Iterator[dict[str, Any]]:
     """Each setting's score as it is measured. At the end they are saved, best first."""
-    names = [task.name for task in TASKS.values() if not (task.held_out or task.slow)]
     scores = []
     for settings in GRIDS[rival]:
-        entries = [Entry(name, rival, seed, _BUDGET, settings) for name in names for seed in _SEEDS]
+        entries = [
+            Entry(name, rival, seed, _BUDGET, settings) for name in SMALL_TUNING for seed in _SEEDS
+        ]
         records = [record for _, record in measure_all(entries, jobs)]
         solved = [record.task for record in records if record.found_at_step is not None]
         score: dict[str, Any] = {
             "settings": settings,
             "steps": round(geometric_mean(record.cost for record in records)),
-            "solved": {name: solved.count(name) for name in names},
+            "solved": {name: solved.count(name) for name in SMALL_TUNING},
         }
         scores.append(score)
         yield score
