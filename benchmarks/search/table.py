@@ -23,7 +23,8 @@ def markdown(rows: Sequence[Row]) -> str:
         header = [title, "budget", "floor", *NAMES, "default / best rival"]
         parts.append(_table(header, map(_task_line, split)))
     header = ["Geometric means", "tasks", "default / best rival", "default / paper", "worst task"]
-    parts.append(_table(header, (_ratio_line(*group) for group in groups(rows).items())))
+    means = [_ratio_line(title, group) for title, group in groups(rows).items() if group]
+    parts.append(_table(header, means))
     return "\n\n".join([*parts, _LEGEND])
 
 
