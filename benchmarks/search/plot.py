@@ -30,7 +30,7 @@ def draw(rows: Sequence[Row], path: Path) -> None:
                 axes.plot(steps, share, label=name, color=_COLOURS[name], linewidth=width)
         for budget in budgets[:-1]:
             axes.axvline(budget, color="#999999", linestyle=":", linewidth=1)
-            axes.text(budget, 1, "slow games stop ", rotation=90, ha="right", va="top", size=8)
+            axes.text(budget, 0.5, "slow games stop", rotation=90, ha="right", va="center", size=8)
         axes.set(title=f"{title} ({len(split)})", xlabel="Game steps, confirmation included")
         axes.set(xscale="log", xlim=(steps[0], steps[-1]), ylim=(-0.02, 1.02))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
