@@ -70,11 +70,17 @@ class EngineFault(GameError):
         return f"the engine {'hung' if self.hung else 'crashed'} ({what}).{said}"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence, with a leading space, that offers the closest known word; or nothing."""
+def closest(word: str, known: Iterable[str]) -> str:
+    """The known word that is most like it; or nothing, if none is close."""
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word[:100].lower(), by_lower, n=1)
-    return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
+    return by_lower[close[0]] if close else ""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the closest known word; or nothing."""
+    close = closest(word, known)
+    return close and f' Did you mean "{close}"?'
 
 
 def suggest(word: str, known: Collection[str]) -> str:
