@@ -33,7 +33,6 @@ def stock_goals(tables: dict[str, Any], new_player: Callable[[], Player], runs: 
     goals = 0
     for _ in range(runs):
         env = create_environment(tables["game"]["options"]["scenario"], representation="raw")
-        env.reset()  # In a full match, the other team kicks off the first episode.
         player, seen = new_player(), values(env.reset()[0])
         for _ in range(tables["target"]["steps"]):
             if (action := player(seen, 0.0)) is None:
